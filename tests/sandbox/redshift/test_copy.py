@@ -100,7 +100,7 @@ def test_manifest(copy, put):
     ("columns", "content", "options", "expected"),
     [
         ("a int, b text", 'a,b\r\n1,"x\n\n""y"""\r\n,\r\n', "CSV IGNOREHEADER 1", [(1, 'x\n\n"y"'), (None, "")]),
-        ("a text, b text", gzip.compress(b"\\N|\n"), "GZIP EMPTYASNULL", [(None, None)]),
+        ("a text, b text", gzip.compress(b"\\N|\n", mtime=0), "GZIP EMPTYASNULL", [(None, None)]),
         ("a decimal(3,1)", "1.29\n", "CSV", [(Decimal("1.2"),)]),
         ("a decimal(3,1)", "1.29\n", "CSV ROUNDEC", [(Decimal("1.3"),)]),
         ("a varchar(3), b int", "éé\t1\nx\n", r"DELIMITER '\t' TRUNCATECOLUMNS FILLRECORD", [("é", 1), ("x", None)]),
