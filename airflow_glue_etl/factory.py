@@ -17,14 +17,22 @@ from urllib.parse import quote
 import pendulum
 from pydantic import ValidationError
 
-from airflow_glue_etl import compat
-from airflow_glue_etl.compat import DAG, AirflowFailException, Asset, BaseOperator, Param, asset_at, get_parsing_context
+from airflow_glue_etl.airflow_support import compat
+from airflow_glue_etl.airflow_support.compat import (
+    DAG,
+    AirflowFailException,
+    Asset,
+    BaseOperator,
+    Param,
+    asset_at,
+    get_parsing_context,
+)
 from airflow_glue_etl.config import ConfigError, Pipeline, Project, load_project
 from airflow_glue_etl.config.scheduling import Callback, Scheduling
 from airflow_glue_etl.config.summary import summarise
 from airflow_glue_etl.config.values import VARIABLE
-from airflow_glue_etl.errors import PermanentError
 from airflow_glue_etl.operators.pipeline import PipelineCrawl, PipelineMerge, PipelineTransform
+from airflow_glue_etl.runtime.errors import PermanentError
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +116,7 @@ def _schedule(pipeline: Pipeline) -> Any:
 
 def _arrivals(pipeline: Pipeline) -> Asset:
     """An asset with an event for each burst of files. Airflow 2 has no watchers, so there a second DAG makes them."""
-    from airflow_glue_etl.on_arrival import Doorbell, FilesLandedSensor, FilesLandedTrigger
+    from airflow_glue_etl.airflow_support.on_arrival import Doorbell, FilesLandedSensor, FilesLandedTrigger
 
     asset = asset_at(f"glue-etl://arrivals/{pipeline.name}")
     if compat.AIRFLOW_3:

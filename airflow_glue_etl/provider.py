@@ -17,6 +17,6 @@ def get_provider_info() -> dict[str, Any]:
         "name": "Glue ETL",
         "description": "S3 → Glue → Redshift pipelines that never lose or double a row.",
         "versions": [__version__],
-        "extra-links": ["airflow_glue_etl.links.ConsoleLink"],
+        "extra-links": ["airflow_glue_etl.airflow_support.links.ConsoleLink"],
         **modules,
     }

@@ -7,14 +7,14 @@ from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl import compat
-from airflow_glue_etl.connection import AwsConnection
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.airflow_support import compat
+from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, DEFAULT_DEFERRABLE, airflow_errors, as_list, watch_from
+from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
-    from airflow_glue_etl.aws.arrivals import Arrival
-    from airflow_glue_etl.compat import Context
+    from airflow_glue_etl.airflow_support.compat import Context
+    from airflow_glue_etl.pipeline.sensor_watches import Arrival
 
 __all__ = ["BatchLoadedSensor", "CrawlFinishedSensor", "JobRunSensor", "NewFilesSensor"]
 
@@ -85,7 +85,7 @@ class CrawlFinishedSensor(ArrivalSensor):
         self.crawler_name, self.after = crawler_name, after
 
     def arrival(self, context: Context) -> Arrival:
-        from airflow_glue_etl.aws.arrivals import CrawlEnded
+        from airflow_glue_etl.pipeline.sensor_watches import CrawlEnded
 
         return CrawlEnded(crawler=self.crawler_name, after=_moment(self.after, context))
 
@@ -100,7 +100,7 @@ class JobRunSensor(ArrivalSensor):
         self.job_name, self.run_id = job_name, run_id
 
     def arrival(self, context: Context) -> Arrival:
-        from airflow_glue_etl.aws.arrivals import RunEnded
+        from airflow_glue_etl.pipeline.sensor_watches import RunEnded
 
         return RunEnded(job=self.job_name, run_id=self.run_id)
 
@@ -117,7 +117,7 @@ class NewFilesSensor(ArrivalSensor):
         self.prefix, self.after, self.exclude = prefix, after, exclude
 
     def arrival(self, context: Context) -> Arrival:
-        from airflow_glue_etl.aws.arrivals import FilesArrived
+        from airflow_glue_etl.pipeline.sensor_watches import FilesArrived
 
         return FilesArrived(prefix=self.prefix, after=_moment(self.after, context), exclude=as_list(self.exclude))
 
@@ -154,8 +154,8 @@ class BatchLoadedSensor(ArrivalSensor):
         self.db_user, self.secret_arn = db_user, secret_arn
 
     def arrival(self, context: Context) -> Arrival:
-        from airflow_glue_etl.aws.arrivals import BatchLoaded
-        from airflow_glue_etl.aws.warehouse import Address
+        from airflow_glue_etl.pipeline.sensor_watches import BatchLoaded
+        from airflow_glue_etl.redshift.warehouse import Address
 
         address = asdict(Address(self.database, self.workgroup, self.cluster, self.db_user, self.secret_arn))
         return BatchLoaded(address=address, table=self.table, after=_moment(self.after, context), batch=self.batch)

@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 from asgiref.sync import sync_to_async
 
-from airflow_glue_etl import compat
+from airflow_glue_etl.airflow_support import compat
+from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.failures import Patience, is_permanent
 from airflow_glue_etl.aws.waiting import Watch
-from airflow_glue_etl.connection import AwsConnection
 
 T = TypeVar("T")
 

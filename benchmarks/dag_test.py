@@ -10,7 +10,8 @@ from benchmarks.result import Result
 from benchmarks.stage import timed
 
 EMPTY = """
-from airflow_glue_etl.compat import DAG, BaseOperator
+from airflow_glue_etl.airflow_support.compat import DAG
+from airflow_glue_etl.airflow_support.compat import BaseOperator
 
 class Nothing(BaseOperator):
     def execute(self, context):

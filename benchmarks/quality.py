@@ -18,11 +18,11 @@ import great_expectations as gx
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from pyspark.sql import DataFrame, SparkSession
 
-from airflow_glue_etl.job.quality.across import Merge
-from airflow_glue_etl.job.quality.engine import validate
-from airflow_glue_etl.job.quality.shape import data_columns
-from airflow_glue_etl.job.quality.sorting import sort_rows
-from airflow_glue_etl.quality.suite import read_suite
+from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.shape import data_columns
+from airflow_glue_etl.runtime.quality.engine.sorting import sort_rows
+from airflow_glue_etl.runtime.quality.engine.validation import validate
+from airflow_glue_etl.runtime.quality.suite import read_suite
 from benchmarks.result import Result
 
 COLUMNS = {

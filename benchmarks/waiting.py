@@ -12,9 +12,9 @@ from airflow.providers.amazon.aws.operators.glue import GlueJobOperator
 from airflow.providers.amazon.aws.operators.glue_crawler import GlueCrawlerOperator
 from airflow.providers.amazon.aws.operators.redshift_data import RedshiftDataOperator
 
-from airflow_glue_etl.aws.runs import RunWatch
+from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.aws.waiting import poll_interval
-from airflow_glue_etl.connection import AwsConnection
+from airflow_glue_etl.glue.runs import RunWatch
 from airflow_glue_etl.triggers import WatchTrigger
 from benchmarks.result import Result
 from benchmarks.stage import stage, timed

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from airflow_glue_etl.errors import GlueEtlError
+from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.sandbox.redshift.cluster import find_programs
 from airflow_glue_etl.sandbox.spark.java import find_java_home, find_jdbc_driver
 

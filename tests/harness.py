@@ -16,17 +16,17 @@ from airflow.exceptions import TaskDeferred
 from botocore.config import Config
 
 from airflow_glue_etl import Pipeline, triggers
+from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.s3 import Objects
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.batch import latest_files, new_batch_id
-from airflow_glue_etl.connection import AwsConnection
-from airflow_glue_etl.errors import PERMANENT_MARK, PermanentError
 from airflow_glue_etl.operators import RedshiftStagingMerge
 from airflow_glue_etl.operators.pipeline import PipelineCrawl, PipelineMerge, PipelineTransform
+from airflow_glue_etl.runtime.errors import PERMANENT_MARK, PermanentError
+from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.sealer import seal_files
+from airflow_glue_etl.runtime.spec import JobSpec
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
 from airflow_glue_etl.sandbox import Sandbox, Timings
-from airflow_glue_etl.sealer import seal_files
-from airflow_glue_etl.spec import JobSpec
 
 ROLE = "arn:aws:iam::123456789012:role/glue-etl"
 JOB_STEPS = ("started", "read", "written", "sealed", "committed")

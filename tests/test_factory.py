@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from airflow_glue_etl import Pipeline, build_dag, compat, load_dags
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl import Pipeline, build_dag, load_dags
+from airflow_glue_etl.airflow_support import compat
+from airflow_glue_etl.runtime.errors import PermanentError
 
 DEFAULTS = "aws: {role: glue, staging: 's3://etl'}\nredshift: {workgroup: analytics, database: dev}\n"
 ORDERS = "source: {path: 's3://raw/orders/'}\ntarget: {table: sales.orders, key: id}\n"

@@ -1,1 +1,1 @@
-"""The work done on AWS, with boto3 clients handed in and no knowledge of Airflow."""
+"""Clients, retries and waiting, which all work on AWS shares."""

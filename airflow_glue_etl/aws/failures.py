@@ -7,8 +7,8 @@ import random
 
 from botocore.exceptions import ClientError, ConnectionError, HTTPClientError, ParamValidationError
 
-from airflow_glue_etl.aws.s3 import error_code
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.s3 import error_code
 
 log = logging.getLogger(__name__)
 

@@ -19,6 +19,7 @@ from airflow_glue_etl.aws.failures import Patience, backoff
 
 T = TypeVar("T")
 Result = dict[str, Any]
+_PACKAGE = __name__.partition(".")[0]
 
 
 def poll_interval(elapsed: float, expected: float | None) -> float:
@@ -53,14 +54,14 @@ class Watch(ABC):
         return poll_interval(time.time() - self.began, self.expected)
 
     def dump(self) -> dict[str, Any]:
-        module = type(self).__module__.removeprefix(f"{__package__}.")
+        module = type(self).__module__.removeprefix(f"{_PACKAGE}.")
         return {"kind": f"{module}.{type(self).__name__}", **asdict(self)}
 
     @staticmethod
     def load(document: dict[str, Any]) -> Watch:
         fields = dict(document)
         module, _, name = fields.pop("kind").rpartition(".")
-        watch: Watch = getattr(import_module(f"{__package__}.{module}"), name)(**fields)
+        watch: Watch = getattr(import_module(f"{_PACKAGE}.{module}"), name)(**fields)
         return watch
 
 

@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if words[:1] == [name]:
-            module = import_module(f"{__name__}.{name.replace('-', '_')}")
+            module = import_module(f"{__name__}.commands.{name.replace('-', '_')}")
             command.description = module.__doc__
             module.configure(command)
     arguments = parser.parse_args(words)

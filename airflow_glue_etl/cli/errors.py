@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from botocore import exceptions
 
-from airflow_glue_etl.errors import GlueEtlError
+from airflow_glue_etl.runtime.errors import GlueEtlError
 
 EXPECTED = (GlueEtlError, exceptions.BotoCoreError, exceptions.ClientError, OSError)
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 OUTSTANDING = 3
 """The exit status when the command worked, and found rows that are not in the table yet. 1 is an error, 2 misuse."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.config import ConfigError, Pipeline, Project, load_pipeline, load_project
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 _CONNECTIONS = 100  # `status` reads ten pipelines at once, and the store ten objects of each
 

@@ -10,7 +10,6 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError
 
-from airflow_glue_etl.columns import MAX_COLUMNS
 from airflow_glue_etl.config.arrival import OnArrival
 from airflow_glue_etl.config.glue import Crawler, Job
 from airflow_glue_etl.config.rows import Column, Quality, Source, Target, Transform
@@ -29,7 +28,8 @@ from airflow_glue_etl.config.values import (
     lower_case,
     matching,
 )
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.columns import MAX_COLUMNS
+from airflow_glue_etl.runtime.errors import PermanentError
 
 PLACEMENT = ("folder", "project", "upstream")
 """The fields that say where a pipeline stands. The loader sets them; they are not YAML keys."""

@@ -15,7 +15,7 @@ from pydantic_core import ErrorDetails
 from airflow_glue_etl.config.pipeline import PLACEMENT, Pipeline
 from airflow_glue_etl.config.section import ConflictError, Section
 from airflow_glue_etl.config.values import VARIABLE
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 MAX_FAULTS = 200  # told for one pipeline; more means that the file is something else
 

@@ -15,7 +15,7 @@ from airflow_glue_etl.config.document import Document, read_document
 from airflow_glue_etl.config.draft import Draft, drafts_of
 from airflow_glue_etl.config.pipeline import Pipeline
 from airflow_glue_etl.config.problems import ConfigError, Problem, suggest
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 MAX_CHAIN = 50
 

@@ -7,7 +7,6 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from airflow_glue_etl.columns import MAX_NAME_BYTES
 from airflow_glue_etl.config.section import Conflict, Section
 from airflow_glue_etl.config.values import (
     VARIABLE,
@@ -28,7 +27,8 @@ from airflow_glue_etl.config.values import (
     matching,
     s3_folder,
 )
-from airflow_glue_etl.spec import ReadOptions
+from airflow_glue_etl.runtime.columns import MAX_NAME_BYTES
+from airflow_glue_etl.runtime.spec import ReadOptions
 
 _FILE_KEYS = ("format", "exclude", "delivery", "complete_marker", *vars(ReadOptions()))
 _SOURCES = ("path", "pipeline", "jdbc", "dynamodb")

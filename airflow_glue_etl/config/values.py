@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator
 
-from airflow_glue_etl.columns import MAX_NAME_BYTES, normalise_name, parse_type
+from airflow_glue_etl.runtime.columns import MAX_NAME_BYTES, normalise_name, parse_type
 
 T = TypeVar("T")
 

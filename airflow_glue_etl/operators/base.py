@@ -11,15 +11,15 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
-from airflow_glue_etl import compat
-from airflow_glue_etl.connection import AwsConnection
-from airflow_glue_etl.errors import GlueEtlError, PermanentError
-from airflow_glue_etl.links import ConsoleLink
+from airflow_glue_etl.airflow_support import compat
+from airflow_glue_etl.airflow_support.connection import AwsConnection
+from airflow_glue_etl.airflow_support.links import ConsoleLink
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 
 if TYPE_CHECKING:
+    from airflow_glue_etl.airflow_support.compat import Context
     from airflow_glue_etl.aws.clients import Clients
     from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-    from airflow_glue_etl.compat import Context
 
 T = TypeVar("T")
 

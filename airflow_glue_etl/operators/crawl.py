@@ -3,13 +3,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl.links import ConsoleLink
+from airflow_glue_etl.airflow_support.links import ConsoleLink
 from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsWorkOperator
 
 if TYPE_CHECKING:
+    from airflow_glue_etl.airflow_support.compat import Context
     from airflow_glue_etl.aws.clients import Clients
     from airflow_glue_etl.aws.waiting import Attempt, Work
-    from airflow_glue_etl.compat import Context
 
 
 class CrawlAndWait(AwsWorkOperator):
@@ -32,6 +32,6 @@ class CrawlAndWait(AwsWorkOperator):
         self.definition = definition
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.aws.crawl import Crawl
+        from airflow_glue_etl.glue.crawl import Crawl
 
         return Crawl(aws, attempt, self.crawler_name, self.definition)

@@ -3,13 +3,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl.links import ConsoleLink
+from airflow_glue_etl.airflow_support.links import ConsoleLink
 from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsWorkOperator, settings
 
 if TYPE_CHECKING:
+    from airflow_glue_etl.airflow_support.compat import Context
     from airflow_glue_etl.aws.clients import Clients
     from airflow_glue_etl.aws.waiting import Attempt, Work
-    from airflow_glue_etl.compat import Context
 
 
 class BookmarkedGlueJob(AwsWorkOperator):
@@ -59,9 +59,9 @@ class BookmarkedGlueJob(AwsWorkOperator):
         self.definition = definition
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.aws.bookmark import BookmarkRequest
-        from airflow_glue_etl.aws.job_definition import JobDefinition
-        from airflow_glue_etl.aws.job_run import JobRun
+        from airflow_glue_etl.glue.bookmark import BookmarkRequest
+        from airflow_glue_etl.glue.job_definition import JobDefinition
+        from airflow_glue_etl.glue.job_run import JobRun
 
         request = BookmarkRequest.parse(self.bookmark, self.from_run, self.until_run)
         definition = settings(JobDefinition, self.definition, "definition") if self.definition else None

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl.errors import PermanentError
 from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsWorkOperator, as_list, is_true, settings
+from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
+    from airflow_glue_etl.airflow_support.compat import Context
     from airflow_glue_etl.aws.clients import Clients
-    from airflow_glue_etl.aws.load import Destination
     from airflow_glue_etl.aws.waiting import Attempt, Result, Work
-    from airflow_glue_etl.compat import Context
+    from airflow_glue_etl.redshift.load import Destination
 
 
 class RedshiftStagingMerge(AwsWorkOperator):
@@ -97,11 +97,11 @@ class RedshiftStagingMerge(AwsWorkOperator):
         self.staging, self.retention_days = staging, retention_days
 
     def destination(self) -> Destination:
-        from airflow_glue_etl.aws.load import Destination
-        from airflow_glue_etl.aws.warehouse import Address
-        from airflow_glue_etl.columns import normalise_name
-        from airflow_glue_etl.sql.target import Target
-        from airflow_glue_etl.sql.text import TableName
+        from airflow_glue_etl.redshift.load import Destination
+        from airflow_glue_etl.redshift.sql.target import Target
+        from airflow_glue_etl.redshift.sql.text import TableName
+        from airflow_glue_etl.redshift.warehouse import Address
+        from airflow_glue_etl.runtime.columns import normalise_name
 
         target = Target(
             TableName.parse(self.table),
@@ -118,10 +118,10 @@ class RedshiftStagingMerge(AwsWorkOperator):
         return Destination(address, target, self.copy_role, self.retention_days)
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.aws.file_load import FileLoad
-        from airflow_glue_etl.aws.listing import SourceRules
-        from airflow_glue_etl.aws.s3 import split_url
-        from airflow_glue_etl.spec import JobSpec, ReadOptions
+        from airflow_glue_etl.pipeline.file_load import FileLoad
+        from airflow_glue_etl.runtime.s3 import split_url
+        from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
+        from airflow_glue_etl.runtime.store.deliveries import SourceRules
 
         destination = self.destination()
         target = destination.target
@@ -153,19 +153,19 @@ class RedshiftStagingMerge(AwsWorkOperator):
                 context["outlet_events"][outlet].extra = {name: n for name, n in result.items() if isinstance(n, int)}
 
     def get_openlineage_facets_on_start(self) -> Any:
-        from airflow_glue_etl.lineage import lineage
+        from airflow_glue_etl.airflow_support.lineage import lineage
 
         return lineage(self.source, self.destination(), self.connection())
 
 
 def _names(names: str | Sequence[str]) -> list[str]:
-    from airflow_glue_etl.columns import normalise_name
+    from airflow_glue_etl.runtime.columns import normalise_name
 
     return list(dict.fromkeys(map(normalise_name, as_list(names))))
 
 
 def _types(columns: dict[str, str]) -> dict[str, str]:
-    from airflow_glue_etl.columns import normalise_name, parse_type
+    from airflow_glue_etl.runtime.columns import normalise_name, parse_type
 
     try:
         return {normalise_name(name): str(parse_type(kind)) for name, kind in columns.items()}

@@ -5,19 +5,19 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl import compat
-from airflow_glue_etl.connection import AwsConnection
+from airflow_glue_etl.airflow_support import compat
+from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.operators.base import is_true
 from airflow_glue_etl.operators.crawl import CrawlAndWait
 from airflow_glue_etl.operators.job import BookmarkedGlueJob
 from airflow_glue_etl.operators.merge import RedshiftStagingMerge
 
 if TYPE_CHECKING:
-    from airflow_glue_etl.aws.bookmark import BookmarkRequest
+    from airflow_glue_etl.airflow_support.compat import Context
     from airflow_glue_etl.aws.clients import Clients
     from airflow_glue_etl.aws.waiting import Attempt, Work
-    from airflow_glue_etl.compat import Context
     from airflow_glue_etl.config import Pipeline
+    from airflow_glue_etl.glue.bookmark import BookmarkRequest
 
 
 class PipelineTask:
@@ -44,7 +44,7 @@ def _conf(context: Context) -> dict[str, Any]:
 
 
 def _bookmark(context: Context) -> BookmarkRequest:
-    from airflow_glue_etl.aws.bookmark import BookmarkRequest
+    from airflow_glue_etl.glue.bookmark import BookmarkRequest
 
     return BookmarkRequest.parse(*map(_conf(context).get, ("bookmark", "run", "until")))
 
@@ -55,7 +55,7 @@ class PipelineCrawl(PipelineTask, CrawlAndWait):
         self.pipeline = pipeline
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.steps import crawl_step
+        from airflow_glue_etl.pipeline import crawl_step
 
         _bookmark(context)  # a mistake in the form should not cost a crawl
         return crawl_step(aws, attempt, self.resolved)
@@ -67,7 +67,7 @@ class PipelineTransform(PipelineTask, BookmarkedGlueJob):
         self.pipeline = pipeline
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.steps import transform_step
+        from airflow_glue_etl.pipeline import transform_step
 
         return transform_step(aws, attempt, self.resolved, _bookmark(context), is_true(_conf(context).get("accept")))
 
@@ -80,11 +80,11 @@ class PipelineMerge(PipelineTask, RedshiftStagingMerge):
         self.pipeline = pipeline
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.steps import merge_step
+        from airflow_glue_etl.pipeline import merge_step
 
         return merge_step(aws, attempt, self.resolved, is_true(_conf(context).get("accept")))
 
     def get_openlineage_facets_on_start(self) -> Any:
-        from airflow_glue_etl.lineage import pipeline_lineage
+        from airflow_glue_etl.airflow_support.lineage import pipeline_lineage
 
         return pipeline_lineage(self.resolved, self.connection())

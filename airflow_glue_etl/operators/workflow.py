@@ -3,13 +3,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl.links import ConsoleLink
+from airflow_glue_etl.airflow_support.links import ConsoleLink
 from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsWorkOperator, settings
 
 if TYPE_CHECKING:
+    from airflow_glue_etl.airflow_support.compat import Context
     from airflow_glue_etl.aws.clients import Clients
     from airflow_glue_etl.aws.waiting import Attempt, Work
-    from airflow_glue_etl.compat import Context
 
 
 class GlueWorkflowRun(AwsWorkOperator):
@@ -41,8 +41,8 @@ class GlueWorkflowRun(AwsWorkOperator):
         self.definition = definition
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.aws.workflow_definition import WorkflowDefinition
-        from airflow_glue_etl.aws.workflow_run import WorkflowRun
+        from airflow_glue_etl.glue.workflow_definition import WorkflowDefinition
+        from airflow_glue_etl.glue.workflow_run import WorkflowRun
 
         definition = settings(WorkflowDefinition, self.definition, "definition") if self.definition else None
         return WorkflowRun(aws, attempt, self.workflow_name, self.run_properties, definition)

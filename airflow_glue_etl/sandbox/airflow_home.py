@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
-from airflow_glue_etl.errors import GlueEtlError
+from airflow_glue_etl.runtime.errors import GlueEtlError
 
 _DEFAULTS = {
     "AIRFLOW__CORE__LOAD_EXAMPLES": "False",

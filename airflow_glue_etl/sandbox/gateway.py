@@ -22,7 +22,7 @@ from moto.s3.models import s3_backends
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Request, Response
 
-from airflow_glue_etl.errors import GlueEtlError
+from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.protocol import AwsError, Json
 from airflow_glue_etl.sandbox.storage import Storage

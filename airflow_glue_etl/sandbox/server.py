@@ -21,7 +21,7 @@ from moto.core.base_backend import BackendDict
 from moto.core.models import DEFAULT_ACCOUNT_ID
 from werkzeug.serving import make_server
 
-from airflow_glue_etl.errors import GlueEtlError
+from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.sandbox.control import Control
 from airflow_glue_etl.sandbox.environment import aws_variables
 from airflow_glue_etl.sandbox.events import extend_rule

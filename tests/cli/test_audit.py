@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from airflow_glue_etl.aws.journal import Index
-from airflow_glue_etl.batch import Manifest, new_batch_id
-from airflow_glue_etl.lake.versions import Held, Version, Versions
+from airflow_glue_etl.runtime.store.journal import Index
+from airflow_glue_etl.runtime.store.lake_versions import Held, Version, Versions
+from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
 from tests.harness import csv
 from tests.runs.test_own_scripts import use_script
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from airflow_glue_etl.aws.arrival_queue import drain
-from airflow_glue_etl.aws.arrival_route import ensure_route
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.pipeline.arrival_queue import drain
+from airflow_glue_etl.pipeline.arrival_route import ensure_route
 from tests.cli.permissions import granted, needed, needed_by_url, refused, unused
 from tests.cli.test_audit import publishable
 from tests.cli.test_operating import SUITE

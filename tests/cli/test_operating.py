@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from airflow_glue_etl.airflow_support.compat import AirflowException
 from airflow_glue_etl.cli import COMMANDS, main
-from airflow_glue_etl.compat import AirflowException
 from tests.cli.test_audit import seal_only
 from tests.harness import csv, until
 from tests.runs.test_own_scripts import use_script

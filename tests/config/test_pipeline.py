@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from airflow_glue_etl import Pipeline
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 SCRIPT = {"script": "s3://code/job.py"}
 

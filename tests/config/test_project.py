@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from airflow_glue_etl.config import ConfigError, downstream_of, load_pipeline, load_project
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 ORDERS = "source: {path: 's3://raw/orders/'}\ntarget: {table: orders, key: id}\n"
 
@@ -124,5 +124,5 @@ def test_an_unknown_name_or_folder(write):
 
 
 def test_needs_neither_airflow_nor_aws():
-    code = "import sys, airflow_glue_etl.cli.check; print({'airflow', 'botocore'} & set(sys.modules))"
+    code = "import sys, airflow_glue_etl.cli.commands.check; print({'airflow', 'botocore'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

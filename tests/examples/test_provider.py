@@ -11,7 +11,7 @@ DAGS = Path(__file__).parents[2] / "dags"
 
 LINEAGE = """
 import json, runpy, sys
-from airflow_glue_etl.compat import DAG
+from airflow_glue_etl.airflow_support.compat import DAG
 
 for file in sys.argv[1:]:
     for dag in runpy.run_path(file).values():
@@ -29,7 +29,7 @@ def output(config, program, *arguments):
 
 def test_airflow_finds_the_provider_and_its_link(pytestconfig):
     links = json.loads(output(pytestconfig, "airflow", "providers", "links", "--output", "json"))
-    assert {"extra_link_class_name": "airflow_glue_etl.links.ConsoleLink"} in links
+    assert {"extra_link_class_name": "airflow_glue_etl.airflow_support.links.ConsoleLink"} in links
 
 
 def test_lineage_leads_from_source_to_table_under_amazons_names(pytestconfig):

@@ -2,10 +2,10 @@ import gzip
 
 import pytest
 
-from airflow_glue_etl.errors import DataError
-from airflow_glue_etl.files.csv_form import csv_form
-from airflow_glue_etl.files.text import HEAD_BYTES, json_layout, read_head
-from airflow_glue_etl.spec import ReadOptions
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.files.csv_form import csv_form
+from airflow_glue_etl.runtime.files.text import HEAD_BYTES, json_layout, read_head
+from airflow_glue_etl.runtime.spec import ReadOptions
 
 
 def head(content, encoding="utf-8"):

@@ -1,8 +1,8 @@
 import pytest
 
-from airflow_glue_etl.batch import SourceFile
-from airflow_glue_etl.errors import DataError
-from airflow_glue_etl.files.names import check_none_missing, first_seen, folder_columns
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.files.names import check_none_missing, first_seen, folder_columns
+from airflow_glue_etl.runtime.store.records import SourceFile
 
 
 def file(delivery):

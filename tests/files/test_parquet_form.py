@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from airflow_glue_etl.errors import DataError
-from airflow_glue_etl.files.parquet import parquet_form
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.files.parquet import parquet_form
 
 
 def written(columns):

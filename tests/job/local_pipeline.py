@@ -12,11 +12,11 @@ from types import SimpleNamespace
 import pyarrow.parquet
 from botocore.exceptions import ClientError
 
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.batch import JournalEntry, SourceFile, new_batch_id
-from airflow_glue_etl.job.run import run
-from airflow_glue_etl.job.work import Work
-from airflow_glue_etl.spec import JobSpec
+from airflow_glue_etl.runtime.spark.run import run
+from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.spec import JobSpec
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile, new_batch_id
 
 
 def spark_settings(folder):

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 import pytest
 
-from airflow_glue_etl.errors import DataError
-from airflow_glue_etl.job import work
-from airflow_glue_etl.job.read.scan import ROWS_PER_SPLIT
-from airflow_glue_etl.spec import ReadOptions
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.spark import work
+from airflow_glue_etl.runtime.spark.read.scan import ROWS_PER_SPLIT
+from airflow_glue_etl.runtime.spec import ReadOptions
 
 CLEAN = 'id,Full Name,amount,day\n1,"Lee, Ann",19.90,2026-03-14\n2,Zoë,5.25,2026-03-15\n'
 ROWS = [(1, "Lee, Ann", Decimal("19.90"), date(2026, 3, 14)), (2, "Zoë", Decimal("5.25"), date(2026, 3, 15))]

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from airflow_glue_etl.errors import DataError
+from airflow_glue_etl.runtime.errors import DataError
 
 OBJECTS = [{"orderId": 1, "note": 'a "}{" 12\\', "tags": {"n": [1, "2"]}}, {"orderId": 2, "paid": True, "note": None}]
 LINES = "".join(json.dumps(item) + "\n" for item in OBJECTS)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from tests.harness import counts, csv
 
 

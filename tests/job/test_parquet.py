@@ -4,7 +4,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-from airflow_glue_etl.errors import DataError
+from airflow_glue_etl.runtime.errors import DataError
 
 MOMENT = datetime(2026, 3, 14, 10, 0, 0, 123456, tzinfo=UTC)
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from airflow_glue_etl.errors import PERMANENT_MARK, DataError, GlueEtlError, PermanentError
-from airflow_glue_etl.job.build import Gated
-from airflow_glue_etl.job.run import reported
+from airflow_glue_etl.runtime.errors import PERMANENT_MARK, DataError, GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.spark.build import Gated
+from airflow_glue_etl.runtime.spark.run import reported
 
 TYPES = {"id": "bigint", "a": "varchar", "b": "varchar"}
 

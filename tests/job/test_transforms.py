@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from airflow_glue_etl.errors import DataError, PermanentError
-from airflow_glue_etl.job.lineage import with_origin
-from airflow_glue_etl.job.transform import transformed
-from airflow_glue_etl.spec import Transform
+from airflow_glue_etl.runtime.errors import DataError, PermanentError
+from airflow_glue_etl.runtime.spark.lineage import with_origin
+from airflow_glue_etl.runtime.spark.transform import transformed
+from airflow_glue_etl.runtime.spec import Transform
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from airflow_glue_etl.errors import DataError
-from airflow_glue_etl.spec import ReadOptions
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.spec import ReadOptions
 
 BAD = "a bad value"
 DAY = date(2026, 3, 14)

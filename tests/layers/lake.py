@@ -6,9 +6,9 @@ import io
 import pyarrow.parquet
 
 from airflow_glue_etl import Pipeline
-from airflow_glue_etl.aws.s3 import split_url
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.steps.path import path_table
+from airflow_glue_etl.pipeline.path import path_table
+from airflow_glue_etl.runtime.s3 import split_url
+from airflow_glue_etl.runtime.store.folder import Store
 
 
 def layer(world, name, upstream=None, target=(), **settings):

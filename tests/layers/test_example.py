@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.compat import AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
 from airflow_glue_etl.config import load_project
+from airflow_glue_etl.runtime.store.folder import Store
 from tests.layers.lake import table_rows
 
 PIPELINES = Path(__file__).parents[2] / "dags/pipelines"

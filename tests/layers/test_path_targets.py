@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
-from airflow_glue_etl.steps.path import path_table
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.pipeline.path import path_table
 from tests.harness import counts, csv, dying
 from tests.layers.lake import age_versions, catalog_types, layer, table_files, table_rows
 

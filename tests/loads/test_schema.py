@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from airflow_glue_etl.compat import AirflowFailException
-from airflow_glue_etl.sql.text import listed
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
+from airflow_glue_etl.redshift.sql.text import listed
 from tests.harness import counts, csv
 
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from airflow_glue_etl.compat import AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
 from tests.harness import counts, csv
 
 VERSIONED = "id,value,at"

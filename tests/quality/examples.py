@@ -1,5 +1,5 @@
-from airflow_glue_etl.quality.plan import Plan
-from airflow_glue_etl.quality.result import Outcome, Result, decide, score
+from airflow_glue_etl.runtime.quality.plan import Plan
+from airflow_glue_etl.runtime.quality.result import Outcome, Result, decide, score
 
 ROOT = "s3://lake/etl/orders/"
 PLAN = Plan("gold.orders.v1", f"{ROOT}suites/a.json", "gold", "orders", 0.9, "s3://lake/results/", [])

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from airflow_glue_etl.aws.receipt import discard
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.batch import Manifest
 from airflow_glue_etl.cli import main
+from airflow_glue_etl.cli.inspection.batches import receipt_of
 from airflow_glue_etl.config import load_pipeline
-from airflow_glue_etl.inspection.batches import receipt_of
-from airflow_glue_etl.quality.publish import publish
-from airflow_glue_etl.quality.result import Sample
+from airflow_glue_etl.runtime.quality.publish import publish
+from airflow_glue_etl.runtime.quality.result import Sample
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.receipt import discard
+from airflow_glue_etl.runtime.store.records import Manifest
 from tests.quality.examples import PLAN, ROOT, outcomes, result
 
 MARKUP = '<img src="x" onerror="alert(1)">'

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from botocore.config import Config
 
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.quality import latest_result, layer_of, recent_results
-from airflow_glue_etl.quality.publish import NAMESPACE, publish
-from airflow_glue_etl.quality.result import Outcome, Result, Sample, decide, percent
+from airflow_glue_etl.runtime.quality import latest_result, layer_of, recent_results
+from airflow_glue_etl.runtime.quality.publish import NAMESPACE, publish
+from airflow_glue_etl.runtime.quality.result import Outcome, Result, Sample, decide, percent
+from airflow_glue_etl.runtime.store.folder import Store
 from tests.quality.examples import PLAN, ROOT, outcomes, result
 
 

@@ -3,10 +3,10 @@ from datetime import date
 
 import pytest
 
-from airflow_glue_etl.aws.s3 import Objects
-from airflow_glue_etl.quality import SuiteError, prepare
-from airflow_glue_etl.quality.plan import Plan
-from airflow_glue_etl.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, read_suite
+from airflow_glue_etl.runtime.quality import SuiteError, prepare
+from airflow_glue_etl.runtime.quality.plan import Plan
+from airflow_glue_etl.runtime.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, read_suite
+from airflow_glue_etl.runtime.s3 import Objects
 
 ROOT = "s3://lake/etl/orders/"
 

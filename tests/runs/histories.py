@@ -5,7 +5,7 @@ from itertools import groupby
 
 from hypothesis import strategies as st
 
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from tests.harness import JOB_STEPS, csv, dying
 
 HEADER = "id,value,at"

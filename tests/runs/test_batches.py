@@ -6,10 +6,10 @@ from unittest.mock import patch
 
 import pytest
 
-from airflow_glue_etl.aws.receipt import discard
-from airflow_glue_etl.batch import Manifest, SourceFile
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
-from airflow_glue_etl.sql.selection import select
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.runtime.store.receipt import discard
+from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
+from airflow_glue_etl.runtime.store.selection import select
 from tests.harness import counts, csv, revive
 
 
@@ -131,7 +131,9 @@ def test_retention_removes_loaded_batches_and_leftovers_but_never_a_pending_batc
     world.configure({"schema_change": "freeze"})
     seal_only(world, "2.csv", csv((2, "b", "c"), header="id,value,more"))
     assert len(list(world.store.objects.folders(f"{world.store.root}batches/"))) == 3
-    next_month = patch("airflow_glue_etl.aws.retention.time", wraps=time, time=lambda: time.time() + 30 * 86_400)
+    next_month = patch(
+        "airflow_glue_etl.runtime.store.retention.time", wraps=time, time=lambda: time.time() + 30 * 86_400
+    )
     with next_month:
         with pytest.raises(AirflowFailException):
             world.run()

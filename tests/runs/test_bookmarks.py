@@ -1,6 +1,6 @@
 import pytest
 
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.operators import BookmarkedGlueJob
 from tests.harness import ROLE, counts, csv, dying
 

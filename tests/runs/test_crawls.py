@@ -1,6 +1,6 @@
 import pytest
 
-from airflow_glue_etl.compat import AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
 from airflow_glue_etl.operators import CrawlAndWait
 from tests.harness import ROLE, csv
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, given, seed, settings
 
-from airflow_glue_etl.sql.ledger import Ledger
+from airflow_glue_etl.redshift.sql.ledger import Ledger
 from tests.harness import World, csv
 from tests.runs.histories import TARGETS, Player, histories
 

@@ -10,9 +10,9 @@ import botocore.session
 import pytest
 from botocore.validate import validate_parameters
 
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.aws import waiting
-from airflow_glue_etl.aws.job_definition import JobDefinition
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.glue.job_definition import JobDefinition
 from airflow_glue_etl.operators import BookmarkedGlueJob
 from tests.harness import ROLE, csv, revive, until
 
@@ -118,7 +118,7 @@ def test_a_scripts_error_and_output_reach_the_task(world, caplog, deferrable):
 def test_a_denied_log_gives_one_warning(world, caplog):
     existing_job(world, lambda run: time.sleep(0.3))
     world.faults.add("logs", "*", "deny", times=None)
-    with patch("airflow_glue_etl.aws.job_logs.SECONDS_BETWEEN_READS", 0):
+    with patch("airflow_glue_etl.glue.job_logs.SECONDS_BETWEEN_READS", 0):
         assert job_task(world).run()["state"] == "SUCCEEDED"
     assert caplog.text.count("cannot be shown here") == 1
 

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from airflow_glue_etl.compat import AirflowException
+from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import JOB_STEPS, counts, csv, dying
 
 

@@ -8,7 +8,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from tests.harness import ROLE, counts, csv, dying
 
 APPEND = {"mode": "append"}

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from airflow.exceptions import AirflowRescheduleException
 
-from airflow_glue_etl.compat import AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
 from airflow_glue_etl.sensors import BatchLoadedSensor, CrawlFinishedSensor, JobRunSensor, NewFilesSensor
 from tests.harness import csv, until
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from airflow_glue_etl.cli import main
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.sandbox.spark.java import find_java_home
 
 SANDBOX = [str(Path(sys.executable).with_name("glue-etl")), "sandbox"]

@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from airflow_glue_etl.aws.store import Store
-from airflow_glue_etl.batch import BOOKKEEPING, SourceFile
-from airflow_glue_etl.sealer import seal_files
-from airflow_glue_etl.spec import JobSpec, ReadOptions
+from airflow_glue_etl.runtime.sealer import seal_files
+from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.records import BOOKKEEPING, SourceFile
 
 
 class Bench:

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pyarrow as pa
 import pytest
 
-from airflow_glue_etl.batch import BOOKKEEPING, Column
-from airflow_glue_etl.errors import DataError, PermanentError
-from airflow_glue_etl.sealer import chunks, seal, survey, text
+from airflow_glue_etl.runtime.errors import DataError, PermanentError
+from airflow_glue_etl.runtime.sealer import chunks, seal, survey, text
+from airflow_glue_etl.runtime.store.records import BOOKKEEPING, Column
 
 
 def test_files_are_matched_by_name_and_combined_in_delivery_order(bench):

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from airflow_glue_etl.errors import DataError
-from airflow_glue_etl.sealer import read_csv, text
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.sealer import read_csv, text
 
 ROWS = {"id": [1, 2], "name": ["Zoë", "a,b"]}
 PLAIN = 'id,name\n1,Zoë\n2,"a,b"\n'

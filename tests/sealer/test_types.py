@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from airflow_glue_etl.errors import DataError
+from airflow_glue_etl.runtime.errors import DataError
 
 
 def at(text):

@@ -1,6 +1,6 @@
 import pytest
 
-from airflow_glue_etl.compat import AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
 from tests.harness import csv
 from tests.sources.snippets import SNIPPETS, connect, partitions, source_columns, source_table
 

@@ -1,10 +1,10 @@
 import pytest
 
 from airflow_glue_etl import Pipeline
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.config.rows import Jdbc
-from airflow_glue_etl.steps.database import Server
+from airflow_glue_etl.pipeline.database import Server
 from tests.harness import counts
 from tests.layers.lake import layer
 from tests.sources.snippets import SNIPPETS, connect, source_columns

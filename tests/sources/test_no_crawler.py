@@ -6,7 +6,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from airflow_glue_etl.compat import AirflowException
+from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import csv, dying
 from tests.sources.snippets import SNIPPETS, partitions, source_columns, source_table
 

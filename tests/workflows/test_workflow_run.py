@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from airflow_glue_etl.aws.workflow_graph import outcomes
-from airflow_glue_etl.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.glue.workflow_graph import outcomes
 from airflow_glue_etl.operators import GlueWorkflowRun
 from tests.harness import ROLE, DagRun, Task, csv, dying, revive, until
 

@@ -19,7 +19,7 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 from psycopg.sql import SQL, Identifier
 
-from airflow_glue_etl.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 
 USER = "awsuser"
 OLDEST_VERSION = 15  # the first with MERGE

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 
 # Spark 3.5 fails on Java 24 and later, and Spark 4 needs 17.
 _VERSIONS = ("17", "21")

@@ -8,12 +8,12 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from airflow_glue_etl.job.quality import start_gate
-from airflow_glue_etl.job.quality.across import Merge
-from airflow_glue_etl.job.quality.engine import validate
-from airflow_glue_etl.job.quality.references import read_columns
-from airflow_glue_etl.quality import GATE_FAILED, GateFailed, SuiteError, latest_result, prepare
-from airflow_glue_etl.quality.suite import read_suite
+from airflow_glue_etl.runtime.quality import GATE_FAILED, GateFailed, SuiteError, latest_result, prepare
+from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.references import read_columns
+from airflow_glue_etl.runtime.quality.engine.validation import validate
+from airflow_glue_etl.runtime.quality.suite import read_suite
+from airflow_glue_etl.runtime.spark.gate import start_gate
 from airflow_glue_etl.sandbox import Sandbox, Timings
 
 

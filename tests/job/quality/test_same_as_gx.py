@@ -12,11 +12,11 @@ import pytest
 from great_expectations.expectations import registry
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.job.quality.across import Merge
-from airflow_glue_etl.job.quality.engine import validate
-from airflow_glue_etl.job.quality.time_format import matches_format
-from airflow_glue_etl.quality.kinds import COMPILED, GX_REQUIREMENT, KINDS
-from airflow_glue_etl.quality.suite import read_suite
+from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.time_format import matches_format
+from airflow_glue_etl.runtime.quality.engine.validation import validate
+from airflow_glue_etl.runtime.quality.kinds import COMPILED, GX_REQUIREMENT, KINDS
+from airflow_glue_etl.runtime.quality.suite import read_suite
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 

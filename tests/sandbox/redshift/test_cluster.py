@@ -4,7 +4,7 @@ import sys
 import psutil
 import pytest
 
-from airflow_glue_etl.errors import PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.sandbox.redshift import cluster
 
 OWNER = """

@@ -1,0 +1,82 @@
+"""List a pipeline's batches, or give up a pending one. Both read the table's ledger, so they wake the warehouse."""
+
+from __future__ import annotations
+
+import argparse
+
+from airflow_glue_etl.cli import output, project
+from airflow_glue_etl.cli.inspection.batches import Batch, Shelves, read_batches
+from airflow_glue_etl.config import Pipeline
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.receipt import discard
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    listing, discarding = project.add_actions(
+        parser,
+        (_list, "list", "show the newest batches, and all that are pending"),
+        (_discard, "discard", "give up a pending batch, on the record, so that later ones can load"),
+    )
+    listing.add_argument("--last", type=output.positive, default=20, metavar="N", help="default: 20")
+    output.add_json(listing)
+    discarding.add_argument("id", metavar="ID", help="the batch's id, or that of the Glue run which sealed it")
+    discarding.add_argument("--reason", required=True, help="why; `audit` shows it beside your identity")
+    output.add_yes(discarding)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    arguments.action(arguments, project.pipeline(arguments, arguments.pipeline))
+    return 0
+
+
+def _read(arguments: argparse.Namespace, pipeline: Pipeline) -> Shelves:
+    with output.progress() as progress:
+        return read_batches(project.clients(arguments, pipeline), pipeline, progress)
+
+
+def _list(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
+    shelves = _read(arguments, pipeline)
+    older, newest = shelves.batches[: -arguments.last], shelves.batches[-arguments.last :]
+    rows = [batch.summary() for batch in (*(batch for batch in older if batch.state == "pending"), *newest)]
+    if arguments.json:
+        output.print_json({"batches": rows, "total": len(shelves.batches), "problems": shelves.problems})
+        return
+    if rows:
+        output.print_table([[name.upper() for name in rows[0]], *([*row.values()] for row in rows)])
+    print(f"{len(rows):,} of {output.counted(len(shelves.batches), 'batch', 'batches')}")
+    for problem in shelves.problems:
+        print(f"problem: {problem}")
+
+
+def _discard(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
+    if not arguments.reason.strip():
+        raise PermanentError("Give a --reason, so that whoever misses these rows can learn why.")
+    if pipeline.target and pipeline.target.path:
+        raise PermanentError(
+            f"The batches of {pipeline.name} are already written under {pipeline.target.path} when they are sealed, "
+            "so none can be discarded. Deliver the files again, corrected."
+        )
+    manifest = _pending(arguments, pipeline).manifest
+    size = f"{output.counted(manifest.rows, 'row')} from {output.counted(len(manifest.sources), 'file')}"
+    output.confirm(arguments, f"Batch {manifest.id} of {pipeline.name} has {size}. Give it up?")
+    if not arguments.yes:  # a load may have taken it while the question stood
+        _pending(arguments, pipeline)
+    aws = project.clients(arguments, pipeline)
+    who = aws.make("sts", True).get_caller_identity()["Arn"]
+    discard(Store(aws.s3, pipeline.root), manifest.id, arguments.reason, who)
+    print(
+        f"Discarded batch {manifest.id}: {size}. To read its files again: "
+        f"glue-etl bookmark rewind {pipeline.name} {manifest.run_id}"
+    )
+
+
+def _pending(arguments: argparse.Namespace, pipeline: Pipeline) -> Batch:
+    for batch in _read(arguments, pipeline).batches:
+        if arguments.id in (batch.manifest.id, batch.manifest.run_id):
+            if batch.state != "pending":
+                raise PermanentError(
+                    f"Batch {batch.manifest.id} is {batch.state}. Only a pending one can be discarded."
+                )
+            return batch
+    raise PermanentError(f"{pipeline.name} has no batch {arguments.id}. See `glue-etl batch list {pipeline.name}`.")

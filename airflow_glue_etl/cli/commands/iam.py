@@ -1,0 +1,78 @@
+"""Print least-privilege IAM policies for the pipelines, as a JSON object by role. No call is made to AWS.
+
+  airflow  the role that tasks run as: on MWAA, the environment's execution role
+  glue     aws.role, which the crawler and the job run as
+  copy     redshift.copy_role, or the warehouse's default role
+
+Which role takes which policy, and what could not be told from the pipelines, goes to stderr.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import boto3
+
+from airflow_glue_etl.cli import output, project
+from airflow_glue_etl.cli.iam.policy import Place
+from airflow_glue_etl.cli.iam.roles import Needs
+from airflow_glue_etl.config import Pipeline
+
+_KMS = "If a bucket is encrypted with a KMS key of yours, allow each role kms:Decrypt and kms:GenerateDataKey on it."
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("pipelines", nargs="*", metavar="PIPELINE", help="default: all")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write each policy to DIR/<name>.json")
+    parser.add_argument("--account", type=_account, metavar="ID", help="default: the one in the ARN of aws.role")
+    project.add_arguments(parser)
+
+
+def _account(text: str) -> str:
+    if not re.fullmatch(r"[0-9]{12}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not an account's twelve digits")
+    return text
+
+
+def run(arguments: argparse.Namespace) -> int:
+    needs = Needs(project.pipelines(arguments, arguments.pipelines))
+    session = boto3.Session(profile_name=arguments.profile, region_name=arguments.region)
+    for pipeline in needs.pipelines:
+        place = _place(pipeline, arguments.account, session)
+        needs.add(pipeline, place)
+        needs.notes += [
+            f"The {name} is not known, so any is allowed. Give --{name}."
+            for name in ("account", "region")
+            if getattr(place, name) == "*"
+        ]
+    documents: dict[str, Any] = {}
+    numbers: Counter[str] = Counter()
+    for (kind, holder), policy in sorted(needs.policies.items()):
+        for document in policy.documents():
+            numbers[kind] += 1
+            name = kind if numbers[kind] == 1 else f"{kind}-{numbers[kind]}"
+            documents[name] = document
+            role = f"the role behind the Airflow connection {holder}" if kind == "airflow" else holder
+            print(f"Attach {arguments.out / f'{name}.json' if arguments.out else name} to {role}.", file=sys.stderr)
+    if arguments.out:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        for name, document in documents.items():
+            (arguments.out / f"{name}.json").write_text(json.dumps(document, indent=2) + "\n")
+    else:
+        output.print_json(documents)
+    print(*(f"note: {note}" for note in dict.fromkeys([*needs.notes, _KMS])), sep="\n", file=sys.stderr)
+    return 0
+
+
+def _place(pipeline: Pipeline, account: str | None, session: boto3.Session) -> Place:
+    region = pipeline.aws.region or session.region_name
+    if (role := pipeline.aws.role or "").startswith("arn:"):
+        _, partition, _, _, own_account, *_ = role.split(":")
+        return Place(account or own_account, region or "*", partition)
+    return Place(account or "*", region or "*", session.get_partition_for_region(region) if region else "aws")

@@ -1,0 +1,45 @@
+"""A pipeline's recent past, read from S3 alone, so that a report never wakes the warehouse."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from airflow_glue_etl.runtime.quality import Result, recent_results
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.receipt import Receipt, discarded
+from airflow_glue_etl.runtime.store.records import Manifest
+
+
+@dataclass(frozen=True)
+class Load:
+    manifest: Manifest
+    entry: dict[str, Any]
+    """The batch's row in the ledger; empty while the batch is pending."""
+
+
+@dataclass(frozen=True)
+class History:
+    pipeline: str
+    loads: list[Load] = field(default_factory=list)
+    """Oldest first, like `results`."""
+    results: list[Result] = field(default_factory=list)
+    batches: int = 0
+    """In all, of which `loads` are the last."""
+    error: str | None = None
+
+
+def read_history(pipeline: str, store: Store, receipt: Receipt, count: int) -> History:
+    sealed = store.batch_ids()
+    removed = sorted(set(store.batch_ids("history")).difference(sealed))
+    shown = set(sorted([*removed, *sealed])[-count:])
+    manifests = [
+        *store.manifests(shown.intersection(removed), "history"),
+        *store.manifests(shown.intersection(sealed)),
+    ]
+    entries = {batch: {"state": "discarded"} for batch in discarded(store)} | receipt.batches
+    loads = [
+        Load(manifest, manifest.load or entries.get(manifest.id, {}))
+        for manifest in sorted(manifests, key=lambda manifest: manifest.id)
+    ]
+    return History(pipeline, loads, recent_results(store, count), len(removed) + len(sealed))

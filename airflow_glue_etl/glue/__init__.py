@@ -1,0 +1,1 @@
+"""Glue's crawlers, catalog, job runs, bookmarks and workflows."""

@@ -1,0 +1,206 @@
+"""Start a Glue job run exactly once, or find the one that an earlier try started, and see it to its end."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, Bookmark, BookmarkRequest
+from airflow_glue_etl.glue.job_definition import JobDefinition, as_arguments, deploy, find_job
+from airflow_glue_etl.glue.runs import (
+    LIVE,
+    Run,
+    RunWatch,
+    argument,
+    awaits_retry,
+    failure,
+    first_attempt_id,
+    runs_of,
+    usage,
+)
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+
+log = logging.getLogger(__name__)
+
+MARK = "--glue_etl_task"
+_ALWAYS_SEARCHED = 50
+_CLOCK_SKEW_SECONDS = 900
+
+
+class JobRun(Work):
+    """Subclasses fit a pipeline's job in through `settle`, `has_work`, `prepare_run`, `succeeded` and `failed`."""
+
+    def __init__(
+        self,
+        aws: Clients,
+        attempt: Attempt,
+        name: str,
+        request: BookmarkRequest,
+        arguments: Mapping[str, Any] | None = None,
+        definition: JobDefinition | None = None,
+    ) -> None:
+        super().__init__(aws, attempt)
+        self.name, self.request, self.definition = name, request, definition
+        self.arguments = as_arguments(arguments or {})
+        self.bookmark = Bookmark(aws, name)
+
+    def advance(self, finished: Watch | None) -> Watch | Result:
+        if isinstance(finished, RunWatch) and finished.ours and (result := self._conclude(finished)):
+            return result
+        existing = find_job(self.aws, self.name)
+        if existing is None and self.definition is None:
+            raise PermanentError(
+                f"There is no Glue job {self.name} in {self.aws.glue.meta.region_name}. "
+                "Check the name and the region, or give a definition so that it is created."
+            )
+        job = self.definition.render()[0] if self.definition else existing or {}
+        self.request.require_support(self.name, job)
+        runs = self._recent_runs() if existing else []
+        retries = (existing or {}).get("MaxRetries", 0)
+        unfinished = _unfinished(runs, retries)
+        streaming = job["Command"].get("Name") == "gluestreaming"
+        if streaming and (live := next((run for run in unfinished if run["JobRunState"] != "STOPPING"), None)):
+            return self._result(live)
+        if not streaming and (earlier := self._earlier_run(runs, unfinished)):
+            log.info("Found run %s, which this task started.", earlier["Id"])
+            return self._watch(earlier["Id"], retries, runs, ours=True, began=earlier["StartedOn"].timestamp())
+        if unfinished and (streaming or job.get("ExecutionProperty", {}).get("MaxConcurrentRuns", 1) == 1):
+            other = unfinished[0]
+            log.info("Waiting for run %s, which is not this task's.", other["Id"])
+            return self._watch(other["Id"], retries, runs, ours=False, began=other["StartedOn"].timestamp())
+        return self._start(job, existing, runs, streaming)
+
+    def _start(
+        self, job: Mapping[str, Any], existing: Mapping[str, Any] | None, runs: list[Run], streaming: bool
+    ) -> Watch | Result:
+        if existing:
+            self.settle()
+        if self.request.moves:
+            self._move_once(runs)
+        arguments = {**self.arguments, MARK: self.attempt.mark}
+        if job["Command"].get("Name", "glueetl") == "glueetl":
+            arguments[OPTION] = self.request.option
+        position = None
+        if self.request.action != "disable":
+            position = arguments[BEFORE] = self.bookmark.position()
+        if self.request.run and self.request.is_range:
+            arguments |= self.bookmark.range_arguments(self.request.run, self.request.until or self.request.run)
+        elif not self.has_work(position):
+            log.info("Nothing new to read, so no job run is started.")
+            return self.memo.get("result") or self._result({"Id": None, "JobRunState": None})
+        arguments |= self.prepare_run()
+        if self.definition:
+            deploy(self.aws, self.name, self.definition, existing)
+        if fixed := [
+            name
+            for name, value in job.get("NonOverridableArguments", {}).items()
+            if arguments.get(name, value) != value
+        ]:
+            raise PermanentError(
+                f"Glue job {self.name} would ignore {', '.join(fixed)}, which it has as non-overridable."
+            )
+        glue = self.aws.glue_once
+        try:
+            # Were it queued, a start that should have been refused would run later, on another bookmark.
+            run_id = glue.start_job_run(JobName=self.name, Arguments=arguments, JobRunQueuingEnabled=False)["JobRunId"]
+        except (
+            glue.exceptions.ConcurrentRunsExceededException,
+            glue.exceptions.ResourceNumberLimitExceededException,
+        ) as error:
+            log.info("Glue has no free slot yet: %s", error)
+            return self.back_off()
+        log.info("Started run %s of job %s with bookmark %s.", run_id, self.name, self.request.action)
+        if streaming:
+            return self._result({"Id": run_id, "JobRunState": "STARTING"})
+        return self._watch(run_id, job.get("MaxRetries", 0), runs, ours=True)
+
+    def settle(self) -> None:
+        """Tidy up after earlier runs. None is live."""
+
+    def has_work(self, position: str | None) -> bool:
+        return True
+
+    def prepare_run(self) -> dict[str, str]:
+        """Get ready for a run that is about to start, and give further arguments for it."""
+        return {}
+
+    def succeeded(self, run: Run, first_attempt: Run) -> Result | None:
+        """The task's result; or None to look for more work."""
+        return self._result(run)
+
+    def failed(self, run: Run) -> GlueEtlError:
+        return failure(run)
+
+    def _recent_runs(self) -> list[Run]:
+        runs: list[Run] = []
+        for run in runs_of(self.aws, self.name):
+            runs.append(run)
+            too_old = self.attempt.first or run["StartedOn"].timestamp() < self.attempt.since - _CLOCK_SKEW_SECONDS
+            if too_old and len(runs) >= _ALWAYS_SEARCHED:
+                break
+        return runs
+
+    def _earlier_run(self, runs: list[Run], unfinished: list[Run]) -> Run | None:
+        """A run to adopt: one that this try started unawares, this task's live one, or an earlier try's success."""
+        live = {first_attempt_id(run["Id"]) for run in unfinished if run["JobRunState"] != "STOPPING"}
+        succeeded = {first_attempt_id(run["Id"]) for run in runs if run["JobRunState"] == "SUCCEEDED"}
+        run = next((run for run in runs if argument(run, MARK).startswith(f"{self.attempt.task}-")), None)
+        if run is None or run["Id"] in self.memo.get("concluded", []):
+            return None
+        mark = argument(run, MARK)
+        adopt = (
+            mark == self.attempt.mark or run["Id"] in live or (self.attempt.made(mark) and self.trusts(run, succeeded))
+        )
+        return run if adopt else None
+
+    def trusts(self, first_attempt: Run, succeeded: set[str]) -> bool:
+        return first_attempt["Id"] in succeeded
+
+    def _move_once(self, runs: list[Run]) -> None:
+        if self.memo.get("moved") or any(self.attempt.made(argument(run, MARK)) for run in runs):
+            return
+        destination = self.bookmark.destination(self.request)
+        since = [run for run in runs if run["StartedOn"].timestamp() >= self.attempt.since]
+        # A try that died between the move and the start left no run, but another may have read on from there.
+        if self.attempt.first or not self.bookmark.was_read_from(destination, since):
+            self.bookmark.move_to(destination)
+        self.memo["moved"] = True
+
+    def _watch(self, run_id: str, retries: int, runs: list[Run], *, ours: bool, began: float | None = None) -> RunWatch:
+        done = (run for run in runs if run["JobRunState"] == "SUCCEEDED" and "CompletedOn" in run)
+        expected = next(((run["CompletedOn"] - run["StartedOn"]).total_seconds() for run in done), None)
+        watch = RunWatch(job=self.name, run_id=run_id, max_retries=retries, ours=ours, expected=expected)
+        watch.began = min(watch.began, began or watch.began)
+        return watch
+
+    def _conclude(self, watch: RunWatch) -> Watch | Result | None:
+        first_id = first_attempt_id(watch.run_id)
+        run = self.aws.glue.get_job_run(JobName=self.name, RunId=watch.run_id)["JobRun"]
+        first = (
+            run if first_id == watch.run_id else self.aws.glue.get_job_run(JobName=self.name, RunId=first_id)["JobRun"]
+        )
+        self.memo["concluded"] = [first_id]
+        if run["JobRunState"] == "SUCCEEDED":
+            return self.succeeded(run, first)
+        if "concurrent runs exceeded" in run.get("ErrorMessage", "").lower():
+            return self.back_off()  # Glue accepted the start, then failed the run for want of a slot
+        if run["JobRunState"] == "STOPPED":
+            if argument(first, MARK) != self.attempt.mark:
+                return None  # by the try before, as it was killed
+            raise PermanentError(
+                f"Run {run['Id']} of Glue job {self.name} was STOPPED. Clear the task to run it again."
+            )
+        raise self.failed(run)
+
+    def _result(self, run: Run) -> Result:
+        return {"job": self.name, "run_id": run["Id"], "state": run["JobRunState"], **usage(run)}
+
+
+def _unfinished(runs: list[Run], max_retries: int) -> list[Run]:
+    latest: dict[str, Run] = {}
+    for run in runs:
+        latest.setdefault(first_attempt_id(run["Id"]), run)
+    return [run for run in latest.values() if run["JobRunState"] in LIVE or awaits_retry(run, max_retries)]

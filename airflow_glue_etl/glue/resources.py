@@ -1,0 +1,46 @@
+"""What the crawlers and jobs that we define have in common: an owner, a place in the console, and drift."""
+
+from __future__ import annotations
+
+from typing import Any
+from urllib.parse import quote
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.runtime.errors import PermanentError
+
+OWNER_TAG = "airflow-glue-etl:owner"
+_CONSOLES = {"aws-cn": "amazonaws.cn", "aws-us-gov": "amazonaws-us-gov.com"}
+
+
+def console_url(aws: Clients, page: str, *names: str) -> str:
+    """`page` has a {} for each name, and follows the host."""
+    meta = aws.glue.meta
+    path = page.format(*(quote(name, safe="") for name in names), region=meta.region_name)
+    return f"https://console.{_CONSOLES.get(meta.partition, 'aws.amazon.com')}/{path}"
+
+
+def owner_tags(owner: str | None) -> dict[str, str]:
+    return {OWNER_TAG: owner} if owner else {}
+
+
+def require_owner(aws: Clients, kind: str, name: str, role: str, owner: str | None) -> None:
+    """Refuse to change a crawler or job that a pipeline would take for its own, but did not create."""
+    if owner is None:
+        return
+    account = role.split(":")[4] if role.startswith("arn:") else aws.make("sts", True).get_caller_identity()["Account"]
+    arn = f"arn:{aws.glue.meta.partition}:glue:{aws.glue.meta.region_name}:{account}:{kind}/{name}"
+    found = aws.glue.get_tags(ResourceArn=arn).get("Tags", {}).get(OWNER_TAG)
+    if found != owner:
+        raise PermanentError(
+            f"The Glue {kind} {name} exists, but its tag {OWNER_TAG} is {found or 'missing'}, not {owner}. "
+            f"Delete that {kind}, rename the pipeline, or write `{kind}: {{name: {name}}}` to run it as it is."
+        )
+
+
+def covers(actual: Any, wanted: Any) -> bool:
+    """Whether Glue holds all that was asked for. It adds defaults of its own, and leaves out empty values."""
+    if isinstance(wanted, dict):
+        return all(covers((actual or {}).get(name), value) for name, value in wanted.items())
+    if isinstance(wanted, list):
+        return len(actual or []) == len(wanted) and all(map(covers, actual or [], wanted))
+    return bool(actual == wanted or (not actual and not wanted))

@@ -1,1 +1,0 @@
-"""Tables of Parquet files in S3. The job writes each next version, and the `merge` task publishes it."""

@@ -1,0 +1,99 @@
+"""Load files that other tools wrote: journal them, seal them on this worker, and load the batch like any other."""
+
+from __future__ import annotations
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Attempt, Result, Watch
+from airflow_glue_etl.redshift.load import Destination, Load
+from airflow_glue_etl.redshift.pending import TableLost
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
+from airflow_glue_etl.runtime.spec import JobSpec
+from airflow_glue_etl.runtime.store.deliveries import SourceRules
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal import Index, record_deliveries
+from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
+
+log = logging.getLogger(__name__)
+
+
+class FileLoad(Load):
+    def __init__(
+        self,
+        aws: Clients,
+        attempt: Attempt,
+        spec: JobSpec,
+        rules: SourceRules,
+        destination: Destination,
+        *,
+        manifest: bool = False,
+        accept: bool = False,
+    ) -> None:
+        super().__init__(aws, attempt, Store(aws.s3, spec.root), destination, accept)
+        self.spec, self.rules, self.manifest = spec, rules, manifest
+
+    def trusts_receipt(self) -> bool:
+        return False  # a task that is run by hand should mend a table that was dropped by hand
+
+    def advance(self, finished: Watch | None) -> Watch | Result:
+        if "source" not in self.memo:
+            rules, objects = self._find_source()
+            # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
+            index, _ = record_deliveries(self.store, rules, objects, not_before=time.time_ns() // 1000)
+            self._seal(index, rules.path, self.store.note("sealed").get("through", 0))
+            self.memo["source"] = rules.path
+        try:
+            return super().advance(finished)
+        except TableLost:
+            log.warning("%s lacks rows that were loaded before, so all files are read again.", self.target.table)
+            self._seal(Index.read(self.store), self.memo["source"], 0)
+            return super().advance(None)
+
+    def _find_source(self) -> tuple[SourceRules, Callable[[], Iterable[S3Object]]]:
+        """The source is a manifest, one file, or a folder."""
+        source, objects = self.rules.path, self.store.objects
+        if self.manifest:
+            rules = replace(self.rules, path="s3://", named=True)
+            return rules, lambda: manifest_objects(objects, source)
+        if not source.endswith("/") and split_url(source)[1] and objects.head(source):
+            rules = replace(self.rules, path=source.rpartition("/")[0] + "/", named=True)
+            return rules, lambda: filter(None, [objects.head(source)])
+        folder = source.rstrip("/") + "/"
+        return replace(self.rules, path=folder), lambda: objects.list(folder)
+
+    def _seal(self, index: Index, path: str, after: int) -> None:
+        from airflow_glue_etl.runtime.sealer import seal_files  # pyarrow is slow to import
+
+        files = latest_files(self.store.entries(range(after + 1, index.number + 1)))
+        if files or not after:
+            seal_files(
+                self.store,
+                replace(self.spec, source=path),
+                files,
+                batch_id=new_batch_id(self.attempt.nonce),
+                complete=after == 0,
+                table_columns=self.warehouse.column_types(self.target.table),
+            )
+            self.store.write_note("sealed", {"through": index.number})
+
+
+def manifest_objects(objects: Objects, url: str) -> list[S3Object]:
+    """The files that a COPY or UNLOAD manifest lists."""
+    try:
+        entries = {entry["url"]: entry.get("mandatory", True) for entry in json.loads(objects.read(url))["entries"]}
+    except (ValueError, KeyError, TypeError) as error:
+        raise PermanentError(
+            f'{url} is not a manifest such as {{"entries": [{{"url": "s3://…"}}]}}: {error!r}'
+        ) from None
+    found = dict(zip(entries, in_parallel(objects.head, entries), strict=True))
+    if missing := [file for file, mandatory in entries.items() if mandatory and not found[file]]:
+        raise PermanentError(
+            f"{url} lists {missing[0]}, which does not exist. Restore it, or mark it mandatory: false."
+        )
+    return [item for item in found.values() if item]

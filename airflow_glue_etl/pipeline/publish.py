@@ -1,0 +1,129 @@
+"""Point a catalog table at the newest version under a path. One call changes its files and its columns together."""
+
+from __future__ import annotations
+
+import logging
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.glue.tables import OWNER, find_table, put_table, storage
+from airflow_glue_etl.redshift.sql.ledger import COUNTS
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.lake_versions import Version, Versions
+from airflow_glue_etl.runtime.store.receipt import Entry, Receipt
+from airflow_glue_etl.runtime.store.records import Manifest, batch_number
+from airflow_glue_etl.runtime.store.retention import clean_up
+
+log = logging.getLogger(__name__)
+
+LEAST_RETENTION_SECONDS = 3600
+"""A query or a job that began on a version needs its files for a while after the next one is published."""
+
+_OUR_FOLDER = re.compile(r"(\d{16})-[a-z]+")
+
+
+@dataclass(frozen=True)
+class PathTable:
+    path: str
+    database: str
+    name: str
+    retention_days: float = 7
+
+    def __str__(self) -> str:
+        return f"{self.database}.{self.name}"
+
+
+class Publish(Work):
+    def __init__(self, aws: Clients, attempt: Attempt, store: Store, table: PathTable) -> None:
+        super().__init__(aws, attempt)
+        self.store, self.table = store, table
+        self.versions = Versions(store.objects, table.path)
+
+    def advance(self, finished: Watch | None) -> Watch | Result:
+        # In this order: each sealed batch then has its version, and no version is older than what the catalog showed.
+        sealed = self.store.batch_ids()
+        existing = find_table(self.aws, self.table.database, self.table.name)
+        listing = self.versions.listing()
+        if listing:
+            newest = self.versions.read(max(listing))
+            if not self._point(existing, newest):
+                return self.back_off()
+            if not listing[newest.id]:
+                self.versions.mark_published(newest.id)
+        elif sealed or self.store.batch_ids("history"):
+            raise PermanentError(self.versions.reset_advice)
+        receipt = Receipt.read(self.store, self.table.path)
+        if pending := self.store.manifests(batch for batch in sealed if batch not in receipt.batches):
+            known = receipt.batches | {batch.id: self._entry(batch, batch.id in listing) for batch in pending}
+            receipt.batches = {batch: entry for batch, entry in known.items() if batch >= sealed[0]}
+            receipt.write(self.store)
+        return self._finish(sealed, receipt)
+
+    def _point(self, existing: Mapping[str, Any], version: Version) -> bool:
+        """False if another task changed the table meanwhile."""
+        version.check_owner(self.store.root, self.table.path)
+        if existing and existing.get("Parameters", {}).get(OWNER) != self.store.root:
+            raise PermanentError(
+                f"The catalog table {self.table} exists, and this pipeline did not make it. "
+                "Give target.table another name, or delete that table."
+            )
+        if version.location in (None, existing.get("StorageDescriptor", {}).get("Location")):
+            return True
+        form = "parquet" if version.location in version.table else "parquet list"
+        definition = {
+            "Name": self.table.name,
+            "StorageDescriptor": storage(form, str(version.location), version.stored_types),
+            "Parameters": {"classification": "parquet", OWNER: self.store.root},
+        }
+        log.info("Pointing %s at %s.", self.table, version.location)
+        return put_table(self.aws, self.table.database, definition, existing)
+
+    def _entry(self, batch: Manifest, has_version: bool) -> Entry:
+        """A batch with no version was sealed for an earlier target, and a reset has read its files since."""
+        counts = self.versions.read(batch.id).counts if has_version else {"superseded": batch.rows}
+        wholly = batch.rows and counts.get("superseded") == batch.rows
+        return {
+            "state": "superseded" if wholly else "loaded",
+            "task": self.attempt.mark,
+            "load_number": batch.number,
+            **dict.fromkeys(COUNTS, 0),
+            **counts,
+            "quarantined": batch.rows_quarantined,
+            "filtered": batch.rows_filtered,
+            "rows_read": batch.rows_read,
+        }
+
+    def _finish(self, sealed: Sequence[str], receipt: Receipt) -> Result:
+        try:
+            clean_up(self.store, sealed, receipt, self.table.retention_days)
+            remove_old_versions(self.versions, self.table.retention_days)
+        except (ClientError, GlueEtlError) as error:
+            log.warning("The table is published, but old files could not be removed: %s", error)
+        return receipt.summary(str(self.table), self.attempt)
+
+
+def remove_old_versions(versions: Versions, days: float) -> None:
+    """Keep the version that readers saw `days` ago, and all since. What a failed run left goes with the rest."""
+    cutoff = time.time() - max(days * 86_400, LEAST_RETENTION_SECONDS)
+    listing = versions.listing()
+    oldest_kept = max(
+        (version for version, published in listing.items() if published and published < cutoff), default=""
+    )
+    if not (expired := [version for version in listing if version < oldest_kept]):
+        return
+    kept = versions.read(oldest_kept)
+    # A later version uses only this one's folders and newer ones.
+    for name in list(versions.objects.folders(versions.data)):
+        url, ours = f"{versions.data}{name}/", _OUR_FOLDER.fullmatch(name)
+        if ours and int(ours[1]) < batch_number(kept.id) and url not in kept.folders and url != kept.location:
+            versions.objects.delete_under(url)
+    versions.remove(expired)
+    log.info("Removed %d old versions of %s.", len(expired), versions.path)

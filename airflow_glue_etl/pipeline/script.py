@@ -1,0 +1,126 @@
+"""The `transform` step with a user's own script.
+
+Such a script reads its source itself and commits its bookmark before we can seal its output. So each run carries
+where the bookmark stood before it, and before the next start the last run is either sealed or undone.
+"""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import replace
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Attempt, Result
+from airflow_glue_etl.config import Pipeline
+from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, START, BookmarkRequest
+from airflow_glue_etl.glue.runs import Run, argument, runs_of
+from airflow_glue_etl.pipeline.job import job_definition, job_spec
+from airflow_glue_etl.pipeline.transform import PipelineRun
+from airflow_glue_etl.runtime.errors import DataError, GlueEtlError
+from airflow_glue_etl.runtime.spec import ReadOptions
+from airflow_glue_etl.runtime.store.deliveries import SourceRules
+from airflow_glue_etl.runtime.store.journal import Index
+from airflow_glue_etl.runtime.store.records import SourceFile, batch_number, latest_files, new_batch_id
+
+log = logging.getLogger(__name__)
+
+OUTPUT = "--output"
+JOURNAL = "--glue_etl_journal_number"
+BAND_SECONDS = 900
+"""Glue's bookmark passes over a file whose time is more than this before the start of the last run."""
+
+
+class ScriptRun(PipelineRun):
+    def __init__(self, aws: Clients, attempt: Attempt, pipeline: Pipeline, request: BookmarkRequest) -> None:
+        whole_table = pipeline.target is not None and pipeline.target.mode == "snapshot"
+        if request.action == "enable" and (pipeline.job.type != "spark" or whole_table):
+            request = BookmarkRequest("disable")
+        super().__init__(aws, attempt, pipeline, request, pipeline.job.arguments, job_definition(pipeline))
+
+    def prepare_run(self) -> dict[str, str]:
+        crawled = self.store.note("crawled")
+        arguments = {
+            "--source_path": self.pipeline.source.path,
+            "--catalog_database": crawled.get("database"),
+            "--catalog_table": crawled.get("table"),
+            OUTPUT: f"{self.store.root}outputs/{new_batch_id(self.attempt.nonce)}/",
+            JOURNAL: str(Index.read(self.store).number),
+        }
+        # Where the user's `arguments` name an output of their own and there is no target, theirs stands.
+        kept = set() if self.pipeline.target else set(self.arguments)
+        return {name: value for name, value in arguments.items() if value and name not in kept}
+
+    def trusts(self, first_attempt: Run, succeeded: set[str]) -> bool:
+        return first_attempt["JobRunState"] == "SUCCEEDED" if self.pipeline.target else first_attempt["Id"] in succeeded
+
+    def succeeded(self, run: Run, first_attempt: Run) -> Result | None:
+        if self.pipeline.target:
+            if run["Id"] != first_attempt["Id"]:
+                raise GlueEtlError(
+                    f"Run {run['Id']} succeeded only as Glue's own retry, so its output may be mixed with a failed "
+                    f"attempt's. The next try reads the same input again. Set MaxRetries of {self.name} to 0."
+                )
+            self._seal(run)
+        return super().succeeded(run, first_attempt)
+
+    def settle(self) -> None:
+        if self.pipeline.target:
+            self._seal_or_undo_last_run()
+        if self.pipeline.source.path and self.request.action in ("enable", "pause") and not self.request.is_range:
+            self._reach_late_files()
+
+    def _seal_or_undo_last_run(self) -> None:
+        unsealed = set()
+        for last in runs_of(self.aws, self.name):
+            if argument(last, OUTPUT).startswith(self.store.root):
+                break
+            unsealed.add(last["Id"])  # Glue's own retry, or a run started elsewhere
+        else:
+            return
+        sealed = last["JobRunState"] == "SUCCEEDED"
+        try:
+            if sealed:
+                self._seal(last)
+        except DataError as error:
+            log.warning("The output of run %s cannot be loaded, so its input is read again: %s", last["Id"], error)
+            sealed = False
+        if not sealed:
+            unsealed.add(last["Id"])
+        if self.bookmark.position() in unsealed:
+            committed = sealed and argument(last, OPTION) == "job-bookmark-enable" and self.bookmark.committed(last)
+            self.bookmark.move_to(last["Id"] if committed else argument(last, BEFORE) or START)
+
+    def _reach_late_files(self) -> None:
+        """Go back far enough for Glue to read a file that appeared with an old time, or under a new source path."""
+        last = self.run_at(self.bookmark.position())
+        if last is None or not argument(last, JOURNAL):
+            return
+        since = latest_files(self.store.entries_after(int(argument(last, JOURNAL))))
+        oldest = min(since, key=lambda file: file.modified, default=None)
+        if oldest is None or oldest.modified >= last["StartedOn"].timestamp() - BAND_SECONDS / 2:
+            return
+        if not self.pipeline.target:
+            log.warning("%s appeared with an old time, so Glue's bookmark may skip it. Rewind to read it.", oldest.url)
+            return
+        log.info("%s appeared with an old time, so the bookmark goes back to before it.", oldest.url)
+        earlier = (run for run in runs_of(self.aws, self.name) if run["StartedOn"].timestamp() < oldest.modified)
+        self.bookmark.move_to(next((argument(run, BEFORE) for run in earlier if argument(run, BEFORE)), START))
+
+    def _seal(self, run: Run) -> None:
+        from airflow_glue_etl.runtime.sealer import seal_files  # pyarrow is slow to import
+
+        output = argument(run, OUTPUT)
+        number = batch_number(output.rstrip("/").rpartition("/")[2])
+        batch_id = f"{number}-{run['Id']}"
+        if any(self.store.objects.head(self.store.manifest_url(batch_id, shelf)) for shelf in ("sealed", "history")):
+            return
+        written = filter(SourceRules(output).is_data, self.store.objects.list(output))
+        seal_files(
+            self.store,
+            replace(job_spec(self.pipeline), source=output, format="parquet", options=ReadOptions()),
+            [SourceFile(file.url, file.etag, file.size, file.modified, number, file.url, number) for file in written],
+            batch_id=batch_id,
+            complete=argument(run, BEFORE) in ("", START),
+            table_columns=self.table_columns(),
+            source_file_column=self.pipeline.job.source_file_column,
+        )

@@ -1,0 +1,195 @@
+"""Load every sealed batch that a table's ledger lacks."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from botocore.exceptions import ClientError
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was_overtaken
+from airflow_glue_etl.redshift.pending import Survey, survey
+from airflow_glue_etl.redshift.sql.ledger import Ledger
+from airflow_glue_etl.redshift.sql.load import LoadPlan, plan_load
+from airflow_glue_etl.redshift.sql.staging import Scratch
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, Target
+from airflow_glue_etl.redshift.warehouse import (
+    MAX_BATCH_BYTES,
+    MAX_STATEMENTS,
+    Address,
+    StatementFailed,
+    StatementWatch,
+    Warehouse,
+)
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.receipt import Receipt, discarded
+from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
+from airflow_glue_etl.runtime.store.retention import clean_up
+from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, read_again, select
+
+log = logging.getLogger(__name__)
+
+MAX_CONFLICTS = 50
+
+
+@dataclass(frozen=True)
+class Destination:
+    address: Address
+    target: Target
+    copy_role: str | None = None
+    retention_days: float = 7
+
+    def __str__(self) -> str:
+        return f"{self.address}/{self.target.table}"
+
+
+class Load(Work):
+    def __init__(
+        self, aws: Clients, attempt: Attempt, store: Store, destination: Destination, accept: bool = False
+    ) -> None:
+        super().__init__(aws, attempt)
+        self.store, self.destination, self.accept = store, destination, accept
+        self.target = destination.target
+        self.warehouse = Warehouse(aws, destination.address)
+
+    def advance(self, finished: Watch | None) -> Watch | Result:
+        sealed = self.store.batch_ids()
+        receipt = Receipt.read(self.store, str(self.destination))
+        if finished is None:
+            if self.trusts_receipt() and all(batch in receipt.batches for batch in sealed):
+                return self._finish(sealed, receipt)
+            if not self.attempt.first and (live := self.warehouse.find_live(self._name(self.attempt.task))):
+                log.info("Found statement %s, which an earlier try started.", live.statement_id)
+                self.memo["adopted"] = live.statement_id
+                return live
+        try:
+            return self._load_next(finished, sealed, receipt)
+        except StatementFailed as failed:
+            if not was_overtaken(failed) or self.memo.get("pauses", 0) >= MAX_CONFLICTS:
+                raise failed.for_user(self.target.table) from None
+            log.info("Another transaction got in first, so the load is planned again: %s", failed.reason)
+            return self.back_off()
+
+    def trusts_receipt(self) -> bool:
+        return True
+
+    def _load_next(self, finished: Watch | None, sealed: Sequence[str], receipt: Receipt) -> Watch | Result:
+        table = self.target.table
+        found = survey(self.warehouse, self.store, self.target, sealed)
+        if isinstance(finished, StatementWatch) and finished.statement_id != self.memo.get("adopted"):
+            self._conclude(finished, found)
+        if lost := sum(batch.id in receipt.batches for batch in found.pending):
+            log.warning("%s was dropped or restored, so %d batches are loaded again.", table, lost)
+            self.memo["reloaded"] = lost
+        current = Receipt(receipt.target, found.entries, self.memo.get("load_seconds", receipt.load_seconds))
+        if current != receipt:
+            current.write(self.store)
+        if not found.pending:
+            return self._finish(sealed, current)
+
+        plan = self.plan(found)
+        self._prepare(found, plan)
+        watch = self.warehouse.start(plan.statements, self._name(self.attempt.mark))
+        watch.expected = current.load_seconds
+        log.info("Loading %s with statement %s. Pending batches: %d.", table, watch.statement_id, len(found.pending))
+        return watch
+
+    def _conclude(self, finished: StatementWatch, found: Survey) -> None:
+        try:
+            self.memo["load_seconds"] = round(self.warehouse.outcome(finished).get("Duration", 0) / 1e9, 2)
+        except StatementFailed as failed:
+            if was_overtaken(failed):
+                raise
+            untried = (batch for batch in found.pending if batch.number not in self.memo.get("refused", []))
+            suspects = [*(batch for batch in untried if read_again(batch, found.pending)), *found.pending]
+            suspect = suspects[0].number if suspects else None
+            error = explain(failed, self.warehouse, self.target, suspect, partial(self._damaged_value, found))
+            if not isinstance(error, RefusedBatch):
+                raise error from None
+            self._set_aside(error, found.pending)
+
+    def plan(self, found: Survey) -> LoadPlan:
+        """As many of the pending batches as fit one transaction. Reads only."""
+        ledger, given_up = Ledger(self.target.ledger, self.store.root), discarded(self.store)
+        scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
+        limit = min(MAX_BATCHES, len(found.pending))
+        while True:
+            selection = select(
+                self.target.mode,
+                found.pending,
+                discarded=given_up,
+                refused=self.memo.get("refused", []),
+                newest_delivery=found.newest_delivery,
+                limit=limit,
+            )
+            try:
+                plan = plan_load(self.target, ledger, found.table, selection, scratch, self.attempt.mark, self.accept)
+            except RefusedBatch as refusal:
+                self._set_aside(refusal, found.pending)
+                continue
+            if plan.size > MAX_BATCH_BYTES:
+                plan = plan.with_table_created_first()
+            if len(plan.statements) <= MAX_STATEMENTS and plan.size <= MAX_BATCH_BYTES:
+                return plan
+            if limit == 1:
+                raise PermanentError(
+                    f"Loading {self.target.table} takes {plan.size:,} bytes of SQL, and the Data API allows "
+                    f"{MAX_BATCH_BYTES:,}. Drop some columns or shorten their names."
+                )
+            limit //= 2
+
+    def _prepare(self, found: Survey, plan: LoadPlan) -> None:
+        changes = [*found.set_up, *plan.layout.add]
+        for statement in (*changes, *plan.layout.widen, *plan.layout.create):
+            log.info("%s", statement)
+        for start in range(0, len(changes), MAX_STATEMENTS):
+            self.warehouse.run(changes[start : start + MAX_STATEMENTS])
+        for statement in plan.layout.widen:
+            try:
+                self.warehouse.run_outside_transaction(statement)
+            except StatementFailed as failed:
+                if failed.is_conflict or not failed.is_permanent:
+                    raise
+                raise explain_widening(failed, statement) from None
+        self._upload(plan)
+
+    def _upload(self, plan: LoadPlan) -> None:
+        for name, content in plan.staging.uploads.items():
+            self.store.objects.write(plan.staging.scratch.folder + name, content)
+
+    def _set_aside(self, refusal: RefusedBatch, pending: Sequence[Manifest]) -> None:
+        """Go on without those files of a refused batch that have been delivered again, or raise if none has been."""
+        refused = self.memo.setdefault("refused", [])
+        batch = next((batch for batch in pending if batch.number == refusal.batch), None)
+        files = read_again(batch, pending) if batch and batch.number not in refused else None
+        if not batch or not files:
+            remedy = f" The batch stays pending; `glue-etl batch discard` gives up {batch.id}." if batch else ""
+            raise RefusedBatch(refusal.batch, f"{refusal}{remedy}") from None
+        log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
+        refused.append(batch.number)
+
+    def _damaged_value(self, found: Survey, batch: int) -> str | None:
+        with suppress(StatementFailed, KeyError, ValueError):
+            plan = self.plan(found)
+            self._upload(plan)
+            [[[file, column, value]]] = self.warehouse.run(plan.staging.diagnoses[batch])
+            return f"{value!r} in column {column} of {file}"
+        return None
+
+    @staticmethod
+    def _name(mark: str) -> str:
+        return f"glue-etl-{mark}"
+
+    def _finish(self, sealed: Sequence[str], receipt: Receipt) -> Result:
+        try:
+            clean_up(self.store, sealed, receipt, self.destination.retention_days)
+        except (ClientError, GlueEtlError) as error:
+            log.warning("The load is complete, but old batches could not be removed: %s", error)
+        summary = receipt.summary(str(self.target.table), self.attempt)
+        return {**summary, "reloaded_batches": self.memo.get("reloaded", 0)}

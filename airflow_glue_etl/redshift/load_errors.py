@@ -1,0 +1,77 @@
+"""Turn a load's failed statement into what went wrong with the data, and which batch is to blame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from botocore.exceptions import ClientError
+
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, Target
+from airflow_glue_etl.redshift.sql.text import failed_check
+from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
+
+
+def was_overtaken(failed: StatementFailed) -> bool:
+    return failed.is_conflict or _violated(failed)[0] == "ledger"
+
+
+def _violated(failed: StatementFailed) -> tuple[str, int | None]:
+    """A check can also fail as any statement can, for want of a permission or a connection."""
+    return failed_check(failed.sql) if "by zero" in failed.reason.lower() or failed.is_bad_value else ("", None)
+
+
+def explain(
+    failed: StatementFailed,
+    warehouse: Warehouse,
+    target: Target,
+    suspect: int | None,
+    example: Callable[[int], str | None],
+) -> GlueEtlError:
+    """`suspect` is to blame for bad data that Redshift does not place. `example` finds a batch's bad value."""
+    table = target.table
+    match _violated(failed):
+        case "copied", _:
+            return PermanentError(f"COPY gave {table} other rows than were sealed. A batch's file was changed in S3.")
+        case "doubled", _:
+            return PermanentError(
+                f"{table} already holds more than one row for some values of ({', '.join(target.key)}). "
+                "Remove the duplicates, or correct the key."
+            )
+        case "tied", _:
+            return PermanentError(
+                f"The script wrote different rows for one key of {table}, and nothing says which is the newest. "
+                "Set target.version to a column that does."
+            )
+        case "shrink", int(batch):
+            return RefusedBatch(batch, f"The newest snapshot would delete over half of {table}. {ACCEPT_ADVICE}")
+        case "cast", int(batch):
+            problem = f"A value does not fit {table} unchanged: {example(batch) or failed.reason}."
+            return RefusedBatch(batch, f"{problem} Fix the file, or change the column's type.")
+        case "keyless", _ if suspect:
+            return RefusedBatch(suspect, f"A row for {table} has a NULL key.")
+    error = failed.for_user(table, _copy_errors(failed, warehouse))
+    return RefusedBatch(suspect, str(error)) if suspect and failed.is_bad_value else error
+
+
+def explain_widening(failed: StatementFailed, statement: str) -> PermanentError:
+    return PermanentError(
+        f"A longer value needs `{statement}`, which Redshift refused: {failed.reason.strip()}. It cannot widen a "
+        "column that has a default or a key, or that a view uses unless the view is WITH NO SCHEMA BINDING. "
+        "Widen the column yourself; the batch stays pending."
+    )
+
+
+def _copy_errors(failed: StatementFailed, warehouse: Warehouse) -> str:
+    """From SYS_LOAD_ERROR_DETAIL, since STL_LOAD_ERRORS does not cover Serverless."""
+    if not failed.sql.startswith("COPY") or failed.query_id <= 0:
+        return ""
+    query = (
+        "SELECT TRIM(file_name), line_number, TRIM(column_name), TRIM(error_message) FROM sys_load_error_detail "
+        f"WHERE query_id = {failed.query_id} ORDER BY line_number LIMIT 3"
+    )
+    with suppress(StatementFailed, ClientError):
+        return "".join(" In {}, line {}, column {}: {}.".format(*row) for row in warehouse.run([query])[0])
+    return ""

@@ -1,0 +1,67 @@
+"""Compare a table's ledger with the sealed batches, to learn what is left to load."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from airflow_glue_etl.redshift.sql.ledger import ENTRY, Ledger
+from airflow_glue_etl.redshift.sql.load import TableState
+from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
+from airflow_glue_etl.redshift.sql.target import Target
+from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.receipt import Entry, discarded
+from airflow_glue_etl.runtime.store.records import DELIVERY, FORMAT_VERSION, Manifest
+from airflow_glue_etl.runtime.store.retention import removed_through
+
+
+class TableLost(PermanentError):
+    """The table lacks rows that no kept batch can give back."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    table: TableState
+    set_up: list[str] = field(default_factory=list)
+    """Statements that create the ledger, if there is none."""
+    entries: dict[str, Entry] = field(default_factory=dict)
+    newest_delivery: int = 0
+    pending: list[Manifest] = field(default_factory=list)
+
+
+def survey(warehouse: Warehouse, store: Store, target: Target, sealed: Sequence[str]) -> Survey:
+    """Reads only."""
+    ledger, removed = Ledger(target.ledger, store.root), removed_through(store)
+    oldest = min(filter(None, [removed, *sealed[:1]]), default="")
+    set_up: list[str] = []
+    try:
+        queries = [ledger.select_summary(), ledger.select_entries(oldest), select_columns(target.table)]
+        [summary], rows, described = warehouse.run(queries)
+    except StatementFailed as failed:
+        if not failed.is_missing_table:
+            raise
+        schemas, described = warehouse.run([ledger.select_schema(), select_columns(target.table)])
+        summary, rows, set_up = [0, 0, 0, 0], [], ledger.create(with_schema=not schemas)
+    last_load, rows_loaded, newest_delivery, format_version = map(int, summary)
+    if format_version > FORMAT_VERSION:
+        raise PermanentError(f"{ledger.table} was written by a later airflow-glue-etl. Upgrade to load {target.table}.")
+
+    columns = read_columns(described)
+    table = TableState(columns, last_load, dropped=rows_loaded > 0 and DELIVERY not in columns)
+    entries = {} if table.dropped else {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
+    kept = [batch for batch in sealed if batch > removed]
+    if removed and removed not in entries and not _can_rebuild(store, target, kept):
+        raise TableLost(
+            f"{target.table} was dropped, restored to an earlier state, or is new to this pipeline, and the "
+            f'batches that it lacks are no longer kept. Run with {{"bookmark": "reset"}} to read the source again.'
+        )
+    pending = store.manifests(batch for batch in kept if batch not in entries)
+    return Survey(table, set_up, entries, 0 if table.dropped else newest_delivery, pending)
+
+
+def _can_rebuild(store: Store, target: Target, kept: Sequence[str]) -> bool:
+    given_up = discarded(store)
+    batches = store.manifests(batch for batch in kept if batch not in given_up)
+    return any(batch.complete or (target.mode == "snapshot" and batch.sources) for batch in batches)

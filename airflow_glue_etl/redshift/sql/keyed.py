@@ -1,0 +1,172 @@
+"""Loading by key: judge each staged row against the table, then write only the winners that change something."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from airflow_glue_etl.redshift.sql.schema import Field, valid_from_type
+from airflow_glue_etl.redshift.sql.target import VALID_FROM, Target
+from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
+from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS
+from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, ROW, SOURCE_FILE
+
+_COMPARED = "_glue_etl_compared"
+JUDGED = "_glue_etl_judged"
+WINNERS = f"{JUDGED} WHERE _rank = 1"
+
+# DATEADD takes a 32-bit count, so whole seconds and microseconds go in separately.
+_DELIVERY_TIME = (
+    f"DATEADD(microsecond, CAST({DELIVERY} % 1000000 AS integer), "
+    f"CAST('1970-01-01' AS timestamp) + ({DELIVERY} / 1000000) * INTERVAL '1 second')"
+)
+
+
+class KeyedLoad:
+    """In `scd2` a row is identified by its key and `_valid_from`; the rest is as for `upsert`."""
+
+    def __init__(self, target: Target, fields: Sequence[Field], rows: str) -> None:
+        self.target, self.rows = target, rows
+        by_name = {field.name: field for field in fields}
+        self.key = [by_name[name] for name in target.key]
+        self.version = by_name[target.version] if target.version else None
+        moment = [Field(VALID_FROM, VALID_FROM, valid_from_type(target, fields))] if target.mode == "scd2" else []
+        self.fields = [*fields, *moment]
+        self.identity = [*self.key, *moment]
+        self.values = [field for field in fields if field.name not in (*target.key, *target.insert_only)]
+        ordering = [self.version] if self.version and self.version not in self.identity else []
+        self.remembered = [*self.identity, *ordering]
+
+    def matching(self, staged: str, other: str, fields: Sequence[Field] | None = None) -> str:
+        """A join condition between a relation with staged names and one with the table's."""
+        pairs = (f"{other}.{quote(field.stored)} = {staged}.{quote(field.name)}" for field in fields or self.identity)
+        return " AND ".join(pairs)
+
+    def create_tombstones(self) -> list[str]:
+        if not self.target.delete_when:
+            return []
+        columns = ", ".join(
+            f"{quote(field.stored)} {f'varchar({MAX_TEXT_BYTES})' if field.type.kind in TEXTS else field.type}"
+            for field in self.remembered
+        )
+        return [f"CREATE TABLE IF NOT EXISTS {self.target.tombstones.sql} ({columns}, {DELIVERY} bigint)"]
+
+    def judge(self) -> list[str]:
+        """Give the staged rows that may matter an `_outcome`, and a `_rank` among those of the same identity."""
+        keyless = " OR ".join(f"{quote(field.name)} IS NULL" for field in self.identity)
+        unrivalled = ["1", "CAST(NULL AS bigint)", *map(quote, self.target.insert_only)]
+        with_stored = f"{JUDGED} AS j LEFT JOIN {self.target.table.sql} AS t ON {self.matching('j', 't')}"
+        return [
+            self._compare(),
+            f"CREATE TEMP TABLE {JUDGED} AS SELECT *, {', '.join(self._windows())} FROM {_COMPARED} WHERE _repeated\n"
+            f"UNION ALL SELECT *, {', '.join(unrivalled)} FROM {_COMPARED} WHERE NOT _repeated",
+            check("keyless", "COUNT(*) = 0", f"{JUDGED} WHERE {keyless}"),
+            check("doubled", f"COUNT(*) = (SELECT COUNT(*) FROM {JUDGED})", with_stored),
+            *([] if self.target.ordered or self.version else [self._no_ties()]),
+        ]
+
+    def tallies(self) -> list[str]:
+        unchanged = "CAST('unchanged' AS varchar(9))"
+        return [
+            f"SELECT {BATCH}, _outcome AS outcome, COUNT(*) AS total, COUNT(*) AS staged FROM {WINNERS} GROUP BY 1, 2",
+            f"SELECT {BATCH}, {unchanged}, COUNT(*), COUNT(*) FROM {self.rows} GROUP BY 1",
+            f"SELECT {BATCH}, {unchanged}, -COUNT(*), -COUNT(*) FROM {JUDGED} GROUP BY 1",
+        ]
+
+    def _compare(self) -> str:
+        """Most of a redelivery is rows that are unchanged and have no rival. Leaving them out spares sorting them."""
+        target = self.target
+        extra = f"COALESCE(({target.delete_when}), FALSE) AS _deleted" if target.delete_when else "FALSE AS _deleted"
+        if target.mode == "scd2":
+            extra += f", {quote(target.version) if target.version else _DELIVERY_TIME} AS {VALID_FROM}"
+        staged = f"(SELECT *, {extra} FROM {self.rows})"
+        identity = [quote(field.name) for field in self.identity]
+        repeated = f"SELECT {', '.join(identity)} FROM {staged} AS s GROUP BY {', '.join(identity)} HAVING COUNT(*) > 1"
+        joins = [
+            f"LEFT JOIN ({repeated}) AS r ON {' AND '.join(f'r.{name} = s.{name}' for name in identity)}",
+            f"LEFT JOIN {target.table.sql} AS t ON {self.matching('s', 't')}",
+            *([f"LEFT JOIN {target.tombstones.sql} AS d ON {self.matching('s', 'd')}"] if target.delete_when else []),
+        ]
+        return (
+            f"CREATE TEMP TABLE {_COMPARED} AS SELECT * FROM (\n"
+            f"SELECT s.*, r.{identity[0]} IS NOT NULL AS _repeated, {self._outcome()} AS _outcome\n"
+            f"FROM {staged} AS s {' '.join(joins)}\n"
+            ") AS compared WHERE _outcome <> 'unchanged' OR _repeated OR _deleted"
+        )
+
+    def _windows(self) -> list[str]:
+        rivals = f"PARTITION BY {listed(field.name for field in self.identity)}"
+        newest = f"{quote(self.version.name)} DESC NULLS LAST, " if self.version else ""
+        return [
+            f"ROW_NUMBER() OVER ({rivals} ORDER BY {newest}{DELIVERY} DESC, {BATCH} DESC, {ROW} DESC) AS _rank",
+            f"MIN(CASE WHEN _outcome IN ('updated', 'deleted') THEN {DELIVERY} END) OVER ({rivals}) AS _rival",
+            # What loading these rows one at a time would have inserted.
+            *(
+                f"FIRST_VALUE({quote(name)}) OVER ({rivals} ORDER BY _deleted, {DELIVERY}, {ROW} "
+                f"ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS _first_{index}"
+                for index, name in enumerate(self.target.insert_only)
+            ),
+        ]
+
+    def _no_ties(self) -> str:
+        key = listed(field.name for field in self.key)
+        distinct = f"SELECT DISTINCT {BATCH}, {listed(field.name for field in (*self.key, *self.values))} FROM {JUDGED}"
+        ties = f"SELECT {key} FROM ({distinct}) AS different GROUP BY {BATCH}, {key} HAVING COUNT(*) > 1"
+        return check("tied", "COUNT(*) = 0", f"({ties}) AS ties")
+
+    def _outcome(self) -> str:
+        absent = f"t.{quote(self.key[0].stored)} IS NULL"
+        unchanged = " AND ".join(same(f"s.{quote(f.name)}", f"t.{quote(f.stored)}", f.type.kind) for f in self.values)
+        cases = [] if self.target.mode == "snapshot" else [f"WHEN {self._older_than('t')} THEN 'stale'"]
+        if self.target.delete_when:
+            cases += [
+                f"WHEN {self._older_than('d')} THEN 'stale'",
+                f"WHEN s._deleted THEN CASE WHEN {absent} THEN 'unchanged' ELSE 'deleted' END",
+            ]
+        cases += [f"WHEN {absent} THEN 'inserted'", f"WHEN {unchanged or 'TRUE'} THEN 'unchanged'"]
+        return f"CASE {' '.join(cases)} ELSE 'updated' END"
+
+    def _older_than(self, other: str) -> str:
+        """A NULL version is the oldest. A file read again is not older than itself, so a changed transform applies."""
+        delivered_earlier = f"s.{DELIVERY} < {other}.{DELIVERY}"
+        if not self.version:
+            return delivered_earlier
+        ours, theirs = f"s.{quote(self.version.name)}", f"{other}.{quote(self.version.stored)}"
+        lower = f"{ours} < {theirs} OR {ours} IS NULL AND {theirs} IS NOT NULL"
+        return f"{lower} OR {same(ours, theirs)} AND {delivered_earlier}"
+
+    def write(self) -> list[str]:
+        return [*self._delete(), self._merge()]
+
+    def _delete(self) -> list[str]:
+        if not self.target.delete_when:
+            return []
+        table, tombstones = self.target.table, self.target.tombstones
+        decided = "j._rank = 1 AND j._outcome <> 'stale'"
+        return [
+            f"DELETE FROM {table.sql} USING {JUDGED} AS _j WHERE _j._rank = 1 AND _j._outcome = 'deleted' "
+            f"AND {self.matching('_j', quote(table.name))}",
+            f"DELETE FROM {tombstones.sql} USING {JUDGED} AS j WHERE {decided} "
+            f"AND {self.matching('j', quote(tombstones.name))}",
+            f"INSERT INTO {tombstones.sql} ({listed(field.stored for field in self.remembered)}, {DELIVERY}) "
+            f"SELECT {listed((field.name for field in self.remembered), 'j')}, j.{DELIVERY} FROM {JUDGED} AS j "
+            f"WHERE {decided} AND j._deleted",
+        ]
+
+    def _merge(self) -> str:
+        # An unchanged row that beat a different one from an earlier file is written for its `_delivery` alone.
+        # Otherwise that file, read again once the later one is gone, would win.
+        written = (
+            f"(_outcome IN ('inserted', 'updated') OR _outcome = 'unchanged' AND NOT _deleted AND _rival < {DELIVERY})"
+        )
+        first = {name: f"_first_{index}" for index, name in enumerate(self.target.insert_only)}
+        updates = [f"{quote(field.stored)}=_j.{quote(field.name)}" for field in self.values]
+        updates += [f"{name} = _j.{name}" for name in (SOURCE_FILE, DELIVERY)]
+        columns = [*(field.stored for field in self.fields), SOURCE_FILE, DELIVERY]
+        inserts = [*(first.get(field.name, field.name) for field in self.fields), SOURCE_FILE, DELIVERY]
+        # Redshift takes no alias on a MERGE's target, and exactly one clause of each kind.
+        return (
+            f"MERGE INTO {self.target.table.sql} USING (SELECT * FROM {WINNERS} AND {written}) AS _j\n"
+            f"ON {self.matching('_j', quote(self.target.table.name))}\n"
+            f"WHEN MATCHED THEN UPDATE SET {','.join(updates)}\n"
+            f"WHEN NOT MATCHED THEN INSERT ({listed(columns)}) VALUES ({listed(inserts, '_j')})"
+        )

@@ -1,0 +1,92 @@
+"""A table's ledger: a row for each batch, written in the transaction that loads it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from airflow_glue_etl.redshift.sql.text import TableName, check, listed, literal, quote
+from airflow_glue_etl.runtime.store.records import BATCH, FORMAT_VERSION, Manifest
+
+OUTCOMES = ("inserted", "updated", "deleted", "unchanged", "stale")
+COUNTS = (*OUTCOMES, "superseded", "quarantined", "filtered", "rows_read")
+ENTRY = ("batch_id", "state", "task", "load_number", *COUNTS)
+"""What `select_entries` returns of each row."""
+
+_COLUMNS = {
+    "format_version": "integer",
+    "load_number": "bigint",
+    "loaded_at": "timestamp",
+    "feed": "varchar(1100)",
+    "task": "varchar(64)",
+    "batch_id": "varchar(256)",
+    "state": "varchar(16)",
+    "delivery": "bigint",
+} | dict.fromkeys(COUNTS, "bigint")
+
+
+@dataclass(frozen=True)
+class Ledger:
+    table: TableName
+    feed: str
+    """The staging folder that the batches come from. Several feeds may load one table."""
+
+    def select_schema(self) -> str:
+        return f"SELECT nspname FROM pg_namespace WHERE nspname = {literal(self.table.schema)}"
+
+    def create(self, with_schema: bool) -> list[str]:
+        # IF NOT EXISTS on a schema still needs the right to create one, which a loading user seldom has.
+        schema = [f"CREATE SCHEMA IF NOT EXISTS {quote(self.table.schema)}"] if with_schema else []
+        columns = ", ".join(f"{quote(name)} {kind}" for name, kind in _COLUMNS.items())
+        return [*schema, f"CREATE TABLE IF NOT EXISTS {self.table.sql} ({columns}) SORTKEY (load_number)"]
+
+    def select_summary(self) -> str:
+        """The last load's number, the rows ever loaded, this feed's newest delivery, and the newest format."""
+        return (
+            "SELECT COALESCE(MAX(load_number), 0), COALESCE(SUM(inserted + updated + unchanged), 0), "
+            f"COALESCE(MAX(CASE WHEN feed = {literal(self.feed)} AND state = 'loaded' THEN delivery END), 0), "
+            f"COALESCE(MAX(format_version), 0) FROM {self.table.sql}"
+        )
+
+    def select_entries(self, oldest_batch: str) -> str:
+        where = f"feed = {literal(self.feed)} AND batch_id >= {literal(oldest_batch)}"
+        return f"SELECT {listed(ENTRY)} FROM {self.table.sql} WHERE {where}"
+
+    def lock(self, last_load: int) -> list[str]:
+        """These come first: any other statement would fix the transaction's snapshot before the lock is held."""
+        unchanged = f"COALESCE(MAX(load_number), 0) = {last_load}"
+        return [f"LOCK {self.table.sql}", check("ledger", unchanged, self.table.sql)]
+
+    def record(self, load_number: int, task: str, batches: Sequence[tuple[Manifest, str]], tally: str | None) -> str:
+        """`tally` queries `_batch`, `outcome`, `total`, and `staged`: the part of that total that is in the batch."""
+        given = "\nUNION ALL ".join(
+            f"SELECT CAST({batch.number} AS bigint) AS {BATCH}, CAST({literal(batch.id)} AS varchar(256)) AS batch_id, "
+            f"CAST({literal(state)} AS varchar(16)) AS state, "
+            f"CAST({max((file.group for file in batch.sources), default=0)} AS bigint) AS delivery, "
+            f"{0 if state == 'discarded' else batch.rows} AS sealed, {batch.rows_quarantined} AS quarantined, "
+            f"{batch.rows_filtered} AS filtered, {batch.rows_read} AS rows_read"
+            for batch, state in batches
+        )
+        sums = [f"SUM(CASE WHEN outcome = '{outcome}' THEN total ELSE 0 END) AS {outcome}" for outcome in OUTCOMES]
+        counts = [f"COALESCE(c.{outcome}, 0)" if tally else "0" for outcome in OUTCOMES]
+        join = (
+            f" LEFT JOIN (SELECT {BATCH}, {', '.join(sums)}, SUM(staged) AS staged FROM ({tally}) AS tally "
+            f"GROUP BY {BATCH}) AS c ON c.{BATCH} = b.{BATCH}"
+        )
+        return (
+            f"INSERT INTO {self.table.sql} ({listed(_COLUMNS)})\n"
+            f"SELECT {FORMAT_VERSION}, {load_number}, GETDATE(), {literal(self.feed)}, {literal(task)}, "
+            f"b.batch_id, b.state, b.delivery, {', '.join(counts)}, "
+            f"b.sealed{' - COALESCE(c.staged, 0)' if tally else ''}, b.quarantined, b.filtered, b.rows_read\n"
+            f"FROM ({given}) AS b{join if tally else ''}"
+        )
+
+
+def select_loaded(ledger: TableName, after: float, batch: str | None) -> str:
+    """The batch with this batch id or Glue run id, once it is loaded; or else those loaded since a time."""
+    if batch:
+        which = f"{literal(batch)} IN (batch_id, SUBSTRING(batch_id, STRPOS(batch_id, '-') + 1))"
+    else:
+        which = f"loaded_at >= CAST('{datetime.fromtimestamp(after, UTC):%Y-%m-%d %H:%M:%S}' AS timestamp)"
+    return f"SELECT batch_id FROM {ledger.sql} WHERE state <> 'discarded' AND {which} ORDER BY batch_id"

@@ -1,0 +1,155 @@
+"""Statements through the Redshift Data API."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Watch, block
+from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
+from airflow_glue_etl.redshift.sql.text import TableName
+from airflow_glue_etl.runtime.columns import KINDS, ColumnType, normalise_name
+from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+
+MAX_STATEMENTS = 40
+MAX_BATCH_BYTES = 200_000  # documented for a statement; whether a batch may be larger is not
+_LIVE = ("SUBMITTED", "PICKED", "STARTED")
+
+# The Data API gives a failed statement's error as text alone.
+_CONFLICT = re.compile(
+    r"\b(1023|1018)\b(?!\d| bytes)|serializable isolation|deadlock detected|concurrent transaction|already exists", re.I
+)
+_BAD_VALUE = re.compile(
+    r"not.null|null value|too long|overflow|out of range|invalid (digit|input|data)|Load into table", re.I
+)
+_PERMANENT = re.compile(
+    r"permission denied|must be owner|not authorized|access ?denied|syntax error|does not exist|is not associated|"
+    r"default IAM role|cannot (alter|set|insert|cast|update)|not supported|Spectrum Scan Error",
+    re.I,
+)
+
+
+class StatementFailed(GlueEtlError):
+    def __init__(self, description: Mapping[str, Any]) -> None:
+        failed = next(
+            (part for part in description.get("SubStatements", []) if part["Status"] == "FAILED"), description
+        )
+        self.reason: str = failed.get("Error") or description.get("Error") or description["Status"]
+        self.sql: str = failed.get("QueryString", "")
+        self.query_id: int = failed.get("RedshiftQueryId", 0)
+        super().__init__(f"Redshift statement {description['Id']} ended {description['Status']}: {self.reason}")
+
+    @property
+    def is_bad_value(self) -> bool:
+        return bool(_BAD_VALUE.search(self.reason))
+
+    @property
+    def is_missing_table(self) -> bool:
+        return bool(re.search(r"(relation|schema) .* does not exist", self.reason, re.I))
+
+    @property
+    def is_conflict(self) -> bool:
+        """Another transaction got in the way, and nothing was committed."""
+        return bool(_CONFLICT.search(self.reason)) and not self.is_bad_value
+
+    @property
+    def is_permanent(self) -> bool:
+        return self.is_bad_value or bool(_PERMANENT.search(self.reason))
+
+    def for_user(self, table: TableName, detail: str = "") -> GlueEtlError:
+        kind = PermanentError if self.is_permanent else GlueEtlError
+        statement = f" The statement began: {self.sql[:120]}" if self.sql else ""
+        return kind(f"Could not load {table}. {self}{detail}{statement}")
+
+
+@dataclass(kw_only=True)
+class StatementWatch(Watch):
+    statement_id: str
+
+    def look(self, aws: Clients) -> bool:
+        return aws.redshift.describe_statement(Id=self.statement_id)["Status"] not in _LIVE
+
+    def stop(self, aws: Clients) -> None:
+        with suppress(aws.redshift.exceptions.ValidationException):  # it has already ended
+            aws.redshift.cancel_statement(Id=self.statement_id)
+
+
+@dataclass(frozen=True)
+class Address:
+    """Which database, and who to be in it."""
+
+    database: str
+    workgroup: str | None = None
+    cluster: str | None = None
+    db_user: str | None = None
+    secret_arn: str | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.workgroup) == bool(self.cluster):
+            raise PermanentError("Give one of `workgroup`, for Redshift Serverless, and `cluster`.")
+        if self.db_user and (self.workgroup or self.secret_arn):
+            raise PermanentError("`db_user` goes with `cluster`, and not with `secret_arn`.")
+
+    def request(self) -> dict[str, Any]:
+        names = ("Database", "WorkgroupName", "ClusterIdentifier", "DbUser", "SecretArn")
+        return {name: value for name, value in zip(names, vars(self).values(), strict=True) if value}
+
+    def __str__(self) -> str:
+        return f"{self.workgroup or self.cluster}/{self.database}"
+
+
+class Warehouse:
+    def __init__(self, aws: Clients, address: Address) -> None:
+        self.aws, self.address = aws, address
+
+    def start(self, statements: Sequence[str], name: str = "glue-etl") -> StatementWatch:
+        """One transaction. botocore adds a fresh ClientToken, which makes its own resending safe."""
+        reply = self.aws.redshift.batch_execute_statement(Sqls=statements, StatementName=name, **self.address.request())
+        return StatementWatch(statement_id=reply["Id"])
+
+    def find_live(self, name_prefix: str) -> StatementWatch | None:
+        for page in self.aws.redshift.get_paginator("list_statements").paginate(
+            StatementName=name_prefix, Status="ALL"
+        ):
+            for statement in page["Statements"]:
+                if statement["Status"] in _LIVE:
+                    return StatementWatch(statement_id=statement["Id"])
+        return None
+
+    def outcome(self, watch: StatementWatch) -> Mapping[str, Any]:
+        """The description of a statement that has ended. Only its own status tells whether a batch committed."""
+        description = self.aws.redshift.describe_statement(Id=watch.statement_id)
+        if description["Status"] != "FINISHED":
+            raise StatementFailed(description)
+        return description
+
+    def run(self, statements: Sequence[str]) -> list[list[list[Any]]]:
+        """Wait for a short transaction, and give the rows of each statement that has any to give."""
+        watch = self.start(statements)
+        block(watch, self.aws)
+        return [self._rows(part["Id"]) for part in self.outcome(watch)["SubStatements"] if part.get("HasResultSet")]
+
+    def run_outside_transaction(self, statement: str) -> None:
+        watch = StatementWatch(
+            statement_id=self.aws.redshift.execute_statement(Sql=statement, **self.address.request())["Id"]
+        )
+        block(watch, self.aws)
+        self.outcome(watch)
+
+    def _rows(self, statement_id: str) -> list[list[Any]]:
+        pages = self.aws.redshift.get_paginator("get_statement_result").paginate(Id=statement_id)
+        records = (record for page in pages for record in page["Records"])
+        return [[None if cell.get("isNull") else next(iter(cell.values())) for cell in record] for record in records]
+
+    def column_types(self, table: TableName) -> dict[str, str]:
+        """The types that a batch's columns should take to suit the table, by normalised name."""
+        [rows] = self.run([select_columns(table)])
+        return {
+            normalise_name(name): str(ColumnType("varchar") if kind.kind in ("varchar", "char") else kind)
+            for name, kind in read_columns(rows).items()
+            if not name.startswith("_") and kind.kind in KINDS
+        }

@@ -1,6 +1,0 @@
-"""One HTML page about every pipeline's loads and quality."""
-
-from airflow_glue_etl.report.history import History, read_history
-from airflow_glue_etl.report.page import render
-
-__all__ = ["History", "read_history", "render"]

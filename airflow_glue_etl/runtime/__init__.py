@@ -1,0 +1,1 @@
+"""All that is shipped to Glue. It imports nothing from the rest of the package."""

@@ -1,0 +1,1 @@
+"""Checks a batch against a Great Expectations suite, on Spark."""

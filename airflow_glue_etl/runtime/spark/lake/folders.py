@@ -1,0 +1,70 @@
+"""Reads the folders of a table's version."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, functions
+
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.spark.rows import quoted
+from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.store.lake_versions import Held, Version
+from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
+
+_ROWS_PER_TASK = 500_000
+
+
+def read_folders(work: Work, version: Version, urls: Collection[str]) -> DataFrame:
+    schema = ", ".join(f"{quoted(name)} {kind}" for name, kind in version.stored_types.items())
+    frame = work.spark.read.schema(schema).option("__globPaths__", "false").parquet(*urls)
+    # Otherwise each small file would be a task, and become a small file again.
+    return frame.coalesce(1 + sum(version.folders[url].rows for url in urls) // _ROWS_PER_TASK)
+
+
+def read_held(work: Work, version: Version, wanted: Iterable[Held]) -> DataFrame | None:
+    """The rows of these source files; None if no folder has any."""
+    wanted = set(wanted)
+    urls = {held.folder for held in wanted if held.folder}
+    if not urls:
+        return None
+    frame = read_folders(work, version, urls)
+    others = [held.file for held in version.held if held.folder in urls and held not in wanted]
+    if not others:
+        return frame
+    # From a literal, because a frame made from a list would start Python workers.
+    listed = functions.lit(json.dumps([{SOURCE_FILE: file.name, DELIVERY: file.delivery} for file in others]))
+    table = functions.from_json(listed, f"array<struct<{SOURCE_FILE}:string,{DELIVERY}:bigint>>")
+    files = work.spark.range(1, numPartitions=1).select(functions.inline(table))
+    return frame.join(functions.broadcast(files), [SOURCE_FILE, DELIVERY], "left_anti")
+
+
+def conformed(frame: DataFrame, version: Version) -> DataFrame:
+    """With the columns of `version`, in its order and of its types."""
+    values = (
+        f"try_cast({quoted(name) if name in frame.columns else 'NULL'} AS {kind}) AS {quoted(name)}"
+        for name, kind in version.stored_types.items()
+    )
+    return frame.selectExpr(*values)
+
+
+def retyped(before: Version, after: Version) -> list[str]:
+    new = after.stored_types
+    return [name for name, kind in before.stored_types.items() if new[name] != kind]
+
+
+def check_retyping(frame: DataFrame, before: Version, after: Version) -> None:
+    """Refuse a newly declared type that would change a value already stored."""
+    for name in retyped(before, after):
+        column, old, new = quoted(name), before.stored_types[name], after.stored_types[name]
+        try:
+            changed = frame.where(f"NOT try_cast(try_cast({column} AS {new}) AS {old}) <=> {column}")
+        except AnalysisException:  # Spark has no cast between the two
+            changed = frame.where(f"{column} IS NOT NULL")
+        if row := changed.selectExpr(f"string({column})", SOURCE_FILE).first():
+            raise DataError(
+                f"columns.{name} is {after.columns[name]}, which would change the stored value {row[0]!r} of {row[1]}. "
+                f'Keep it {before.columns[name]}, or choose a new target.path and run with {{"bookmark": "reset"}}.'
+            )

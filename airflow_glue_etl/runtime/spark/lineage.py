@@ -1,0 +1,101 @@
+"""Carries each row's file and place through a query or a function that does not mention them.
+
+Spark has no public way to do that, so this adds the columns to the query's plan.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyspark.sql import DataFrame
+
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.spark.rows import ORIGIN
+from airflow_glue_etl.runtime.store.records import BOOKKEEPING
+
+_ACROSS_ROWS = {
+    "Aggregate": "an aggregate or DISTINCT",
+    "Window": "a window function",
+    "GlobalLimit": "a limit",
+    "LocalLimit": "a limit",
+    "Offset": "an offset",
+    "Sample": "a sample",
+    "FlatMapGroupsInPandas": "a grouping",
+}
+# The joins that give nothing but rows of their left side, and of their right side.
+_KEEPS_SIDE = (
+    ("Inner", "Cross", "LeftOuter", "LeftSemi", "LeftAnti", "ExistenceJoin"),
+    ("Inner", "Cross", "RightOuter"),
+)
+
+
+def with_origin(frame: DataFrame, setting: str) -> DataFrame:
+    """Give `frame` the ORIGIN columns of the source rows that it was made from, in place of any that it has."""
+    java: Any = frame._jdf
+    # Optimised, a plan has no views or WITH clauses, and most subqueries have become joins.
+    plan = java.queryExecution().optimizedPlan()
+    planner = _Planner(frame.sparkSession._jvm, setting)
+    carried = planner.carry(plan)
+    if carried is None:
+        raise PermanentError(
+            f"{setting} gives rows that cannot be traced to the source's. Select from `source`, and keep the columns "
+            f"{', '.join(ORIGIN)} if you cache the frame or leave the DataFrame API."
+        )
+    traced, origin = carried
+    own = [column for column in planner.items(plan.output()) if column.name() not in BOOKKEEPING]
+    dataset = getattr(planner.jvm, java.getClass().getName())  # Spark 4 moved the class
+    return DataFrame(dataset.ofRows(java.sparkSession(), planner.project([*own, *origin], traced)), frame.sparkSession)
+
+
+class _Planner:
+    def __init__(self, jvm: Any, setting: str) -> None:
+        self.jvm = jvm
+        self.setting = setting
+
+    def items(self, sequence: Any) -> list[Any]:
+        return [sequence.apply(index) for index in range(sequence.size())]
+
+    def project(self, columns: list[Any], child: Any) -> Any:
+        return self.jvm.org.apache.spark.sql.catalyst.plans.logical.Project(self.jvm.PythonUtils.toSeq(columns), child)
+
+    def refuse(self, what: str) -> PermanentError:
+        return PermanentError(
+            f"{self.setting} uses {what}, so the table would depend on which files happened to share a run. "
+            "Transform each row by itself, and do the rest in a Redshift view."
+        )
+
+    def carry(self, plan: Any) -> tuple[Any, list[Any]] | None:
+        """The plan with the ORIGIN columns in its output, and those columns; None if it does not read the source."""
+        kind, children = plan.nodeName(), self.items(plan.children())
+        if any(map(self.carry, self.items(plan.subqueries()))):
+            raise self.refuse("the source in a subquery")
+        if not children:
+            columns = {column.name(): column for column in self.items(plan.output())}
+            return (plan, [columns[name] for name in ORIGIN]) if columns.keys() >= set(ORIGIN) else None
+        carried = {place: found for place, child in enumerate(children) if (found := self.carry(child))}
+        if not carried:
+            return None
+        if kind in _ACROSS_ROWS:
+            raise self.refuse(_ACROSS_ROWS[kind])
+        side, (child, origin) = next(iter(carried.items()))
+        if kind == "Union":
+            if len(carried) < len(children):
+                raise self.refuse("a union with rows from elsewhere")
+            branches = [
+                self.project([*self.items(children[place].output()), *columns], branch)
+                for place, (branch, columns) in carried.items()
+            ]
+            return plan.withNewChildren(self.jvm.PythonUtils.toSeq(branches)), origin
+        if len(carried) > 1:
+            raise self.refuse("a join of the source with itself")
+        if kind == "Join" and not plan.joinType().toString().startswith(_KEEPS_SIDE[side]):
+            raise self.refuse("a join that keeps rows from elsewhere")
+        if kind == "Project":
+            lacking = [column for column in origin if not plan.outputSet().contains(column)]
+            return self.project([*self.items(plan.projectList()), *lacking], child), origin
+        children[side] = child
+        plan = plan.withNewChildren(self.jvm.PythonUtils.toSeq(children))
+        columns = {column.name(): column for column in self.items(plan.output())}
+        if not columns.keys() >= set(ORIGIN):
+            raise PermanentError(f"{self.setting} loses the columns {', '.join(ORIGIN)} in {kind}. Pass them through.")
+        return plan, [column if plan.outputSet().contains(column) else columns[column.name()] for column in origin]

@@ -1,0 +1,67 @@
+"""What the built-in job is told about its pipeline. It travels to Glue as JSON, so it holds plain values only."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from airflow_glue_etl.runtime.store.records import decode, encode
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Settles what a file cannot say for itself. None means: tell from the file, and fail if that is ambiguous."""
+
+    separator: str | None = None
+    encoding: str = "utf-8"
+    header: list[str] | None = None
+    """The column names, for CSV files that have no header row."""
+    header_row: int | None = None
+    """The line that holds the header, counted from 1."""
+    date_order: str | None = None
+    """`dmy` or `mdy`."""
+    decimal_mark: str | None = None
+    timezone: str = "UTC"
+    """Of times that name no zone and go into a `timestamptz`."""
+    null_values: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Transform:
+    rename: dict[str, str] = field(default_factory=dict)
+    drop: list[str] = field(default_factory=list)
+    filter: str | None = None
+    sql: str | None = None
+    function: str | None = None
+    """`module:name`, importable in the job."""
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    pipeline: str
+    root: str
+    source: str
+    format: str
+    """That of the files; or `pipeline` or `database`, where the source is not files."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    columns: dict[str, str] = field(default_factory=dict)
+    """Declared Redshift types, by the column's name in the target."""
+    optional: list[str] = field(default_factory=list)
+    key: list[str] = field(default_factory=list)
+    version: str | None = None
+    mode: str = "upsert"
+    on_bad_rows: str = "fail"
+    transform: Transform = field(default_factory=Transform)
+    quality: dict[str, Any] | None = None
+    target_path: str | None = None
+    """Where the job keeps the table as Parquet files, if it is not in Redshift."""
+    schema_change: str = "evolve"
+
+    def encode(self) -> bytes:
+        return encode(vars(self))
+
+    @classmethod
+    def decode(cls, body: bytes, url: str) -> JobSpec:
+        fields = decode(body, url)
+        fields.update(options=ReadOptions(**fields["options"]), transform=Transform(**fields["transform"]))
+        return cls(**fields)

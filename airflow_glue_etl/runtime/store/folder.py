@@ -1,0 +1,66 @@
+"""A pipeline's folder in S3: its journal, its batches and the small notes that its tasks leave each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from airflow_glue_etl.runtime.s3 import Objects, in_parallel
+from airflow_glue_etl.runtime.store.records import DataFile, JournalEntry, Manifest, decode, encode
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+
+class Store:
+    def __init__(self, client: S3Client, root: str) -> None:
+        self.objects = Objects(client)
+        self.root = root.rstrip("/") + "/"
+        self.journal = f"{self.root}journal/"
+
+    def entry_url(self, number: int) -> str:
+        return f"{self.journal}{number:012d}.json"
+
+    def entries(self, numbers: Iterable[int]) -> list[JournalEntry]:
+        urls = map(self.entry_url, sorted(numbers))
+        return in_parallel(lambda url: JournalEntry.decode(self.objects.read(url), url), urls)
+
+    def entries_after(self, number: int) -> list[JournalEntry]:
+        found = self.objects.list(self.journal, after=self.entry_url(number))
+        return self.entries(int(item.url.removeprefix(self.journal).removesuffix(".json")) for item in found)
+
+    def batch_folder(self, batch_id: str) -> str:
+        return f"{self.root}batches/{batch_id}/"
+
+    def quarantine_folder(self, batch_id: str) -> str:
+        return f"{self.root}quarantine/{batch_id}/"
+
+    def data_files(self, batch_id: str) -> list[DataFile]:
+        """The Parquet files written so far for a batch."""
+        found = self.objects.list(self.batch_folder(batch_id))
+        return [DataFile(item.url, item.size) for item in found if item.url.endswith(".parquet")]
+
+    def manifest_url(self, batch_id: str, shelf: str = "sealed") -> str:
+        """Manifests stand on the shelf `sealed` while their data is kept, and on `history` afterwards."""
+        return f"{self.root}{shelf}/{batch_id}.json"
+
+    def seal(self, manifest: Manifest) -> None:
+        self.objects.write(self.manifest_url(manifest.id), manifest.encode())
+
+    def batch_ids(self, shelf: str = "sealed") -> list[str]:
+        """Oldest first."""
+        prefix = f"{self.root}{shelf}/"
+        return [item.url.removeprefix(prefix).removesuffix(".json") for item in self.objects.list(prefix)]
+
+    def manifests(self, batch_ids: Iterable[str], shelf: str = "sealed") -> list[Manifest]:
+        urls = [self.manifest_url(batch_id, shelf) for batch_id in batch_ids]
+        return in_parallel(lambda url: Manifest.decode(self.objects.read(url), url), urls)
+
+    def note(self, name: str) -> dict[str, Any]:
+        """A small JSON document; empty if it was never written."""
+        url = f"{self.root}notes/{name}.json"
+        body = self.objects.find(url)
+        return {} if body is None else decode(body, url)
+
+    def write_note(self, name: str, document: Mapping[str, Any]) -> None:
+        self.objects.write(f"{self.root}notes/{name}.json", encode(document))

@@ -1,0 +1,94 @@
+"""What lies under a `target.path`: folders of Parquet that never change, and versions that say which of them count."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.store.records import SourceFile, decode, encode
+
+
+@dataclass(frozen=True)
+class Folder:
+    files: list[str]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Held:
+    """A source file whose rows are kept, for the table itself or for pipelines downstream."""
+
+    file: SourceFile
+    batch: int
+    """The number of the batch that read it last."""
+    folder: str | None
+    """None if that batch had no rows."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """The whole table after one batch, whose id it shares."""
+
+    id: str
+    owner: str
+    """The staging folder of the pipeline that writes here."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """Redshift types. A folder that is older than a column lacks it."""
+    stored_types: dict[str, str] = field(default_factory=dict)
+    """The same and the bookkeeping columns, as Spark and the catalog spell them."""
+    held: list[Held] = field(default_factory=list)
+    table: list[str] = field(default_factory=list)
+    """The folders whose rows are the table's."""
+    folders: dict[str, Folder] = field(default_factory=dict)
+    """Those of `held` and of `table`, by URL."""
+    location: str | None = None
+    """For the catalog: the table's only folder, or a folder with a list of its files. None until there are rows."""
+    counts: dict[str, int] = field(default_factory=dict)
+
+    def check_owner(self, root: str, path: str) -> None:
+        if self.owner != root:
+            raise PermanentError(
+                f"{path} is written by the pipeline whose staging folder is {self.owner}. "
+                "Give this one a target.path of its own."
+            )
+
+
+class Versions:
+    def __init__(self, objects: Objects, path: str) -> None:
+        self.objects, self.path = objects, path
+        self.data = f"{path}data/"
+        self._shelf = f"{path}_versions/"
+
+    @property
+    def reset_advice(self) -> str:
+        """For a pipeline that has read batches before, and finds no version here."""
+        return f'{self.path} lacks the rows read so far. Run with {{"bookmark": "reset"}} to read them again.'
+
+    def listing(self) -> dict[str, float | None]:
+        """Each version's id, oldest first, with the time when it was published."""
+        times = {item.url.removeprefix(self._shelf): item.modified for item in self.objects.list(self._shelf)}
+        ids = (name.removesuffix(".json") for name in times if name.endswith(".json"))
+        return {version_id: times.get(f"{version_id}.published") for version_id in ids}
+
+    def newest(self, published: bool = False) -> Version | None:
+        ids = [version_id for version_id, time in self.listing().items() if time or not published]
+        return self.read(ids[-1]) if ids else None
+
+    def read(self, version_id: str) -> Version:
+        url = f"{self._shelf}{version_id}.json"
+        fields = decode(self.objects.read(url), url)
+        fields["held"] = [Held(**{**held, "file": SourceFile(**held["file"])}) for held in fields["held"]]
+        fields["folders"] = {name: Folder(**folder) for name, folder in fields["folders"].items()}
+        return Version(**fields)
+
+    def write(self, version: Version) -> None:
+        self.objects.write(f"{self._shelf}{version.id}.json", encode(vars(version)))
+
+    def mark_published(self, version_id: str) -> None:
+        """A mark for each version, and not one pointer, so that a slow task cannot turn the table back."""
+        self.objects.write(f"{self._shelf}{version_id}.published", b"")
+
+    def remove(self, version_ids: list[str]) -> None:
+        urls = (f"{self._shelf}{version_id}.{end}" for version_id in version_ids for end in ("published", "json"))
+        self.objects.delete(self._shelf, urls)

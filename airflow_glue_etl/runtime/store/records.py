@@ -1,0 +1,163 @@
+"""The stored formats: journal entries, which list deliveries, and manifests, which seal batches."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from airflow_glue_etl.runtime.errors import PermanentError
+
+FORMAT_VERSION = 1
+
+SOURCE_FILE, DELIVERY, ROW, BATCH = "_source_file", "_delivery", "_row", "_batch"
+BOOKKEEPING = {SOURCE_FILE: "varchar(1100)", DELIVERY: "bigint", ROW: "bigint", BATCH: "bigint"}
+"""The columns that follow the data's own in every Parquet file of a batch, in this order."""
+
+
+def encode(document: Mapping[str, Any]) -> bytes:
+    """One line of JSON that carries the format's version. Dataclasses inside become objects."""
+    return json.dumps({"format_version": FORMAT_VERSION, **document}, default=vars, separators=(",", ":")).encode()
+
+
+def decode(body: bytes, url: str) -> dict[str, Any]:
+    try:
+        document: dict[str, Any] = json.loads(body)
+        version = document.pop("format_version")
+    except (ValueError, KeyError, AttributeError, TypeError) as error:
+        raise PermanentError(
+            f"{url} is damaged, or airflow-glue-etl did not write it. Restore or remove it."
+        ) from error
+    if version != FORMAT_VERSION:
+        raise PermanentError(f"{url} has format version {version}, from a later airflow-glue-etl. Upgrade to read it.")
+    return document
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """One delivered version of one object."""
+
+    url: str
+    etag: str
+    size: int
+    modified: float
+    delivery: int
+    """Its place in the lasting order of all deliveries: its time in microseconds, raised to follow the one before."""
+    name: str
+    """What its rows carry as `_source_file`: the URL at which it was first delivered."""
+    group: int
+    """Shared by the files of a folder that is one snapshot; otherwise the same as `delivery`."""
+    group_size: int = 1
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    """What changed in the source since the entry before. Stored as JSON lines: a header, then a line a file."""
+
+    number: int
+    token: str
+    """Unique, so that an entry is not mistaken for its namesake in a journal that was started afresh."""
+    source: str
+    files: list[SourceFile]
+    removed: list[str] = field(default_factory=list)
+
+    def encode(self) -> bytes:
+        header = encode({"number": self.number, "token": self.token, "source": self.source})
+        lines = [*map(vars, self.files), *({"removed": url} for url in self.removed)]
+        return b"\n".join([header, *(json.dumps(line).encode() for line in lines), b""])
+
+    @classmethod
+    def decode(cls, body: bytes, url: str) -> JournalEntry:
+        header, *rest = body.splitlines() or [b""]
+        fields = decode(header, url)
+        lines = [json.loads(line) for line in rest]
+        files = [SourceFile(**line) for line in lines if "removed" not in line]
+        return cls(**fields, files=files, removed=[line["removed"] for line in lines if "removed" in line])
+
+
+def latest_files(entries: Iterable[JournalEntry]) -> list[SourceFile]:
+    """The files that these entries leave standing, in delivery order. Of one key's entries the latest counts."""
+    files: dict[str, SourceFile] = {}
+    for entry in sorted(entries, key=lambda entry: entry.number):
+        for url in entry.removed:
+            files.pop(url, None)
+        files.update((file.url, file) for file in entry.files)
+    return sorted(files.values(), key=lambda file: (file.delivery, file.url))
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    """A Redshift type. `super` and `time` are text in the Parquet files; `timestamptz` is a timestamp in UTC."""
+    width: int = 0
+    """The most bytes in any value that is stored as text or binary; 0 if there is none."""
+
+
+@dataclass(frozen=True)
+class DataFile:
+    url: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A sealed batch. Whatever it does not list is never loaded."""
+
+    id: str
+    run_id: str
+    columns: list[Column] = field(default_factory=list)
+    data: list[DataFile] = field(default_factory=list)
+    sources: list[SourceFile] = field(default_factory=list)
+    """The files that were read."""
+    skipped: list[SourceFile] = field(default_factory=list)
+    """Journalled files that were not read: gone from the source, or behind a newer snapshot."""
+    rows: int = 0
+    rows_read: int = 0
+    rows_filtered: int = 0
+    """Rows that transforms took away, less any that they added."""
+    quarantined: dict[str, int] = field(default_factory=dict)
+    """Bad rows, by source file name."""
+    complete: bool = False
+    """Whether the source was read from its beginning, so that a table can be built again from this batch on."""
+    quality: dict[str, Any] | None = None
+    load: dict[str, Any] | None = None
+    """The batch's ledger entry, added when its data is removed and the manifest moves to the history."""
+
+    def __post_init__(self) -> None:
+        if self.rows_read != self.rows + self.rows_filtered + self.rows_quarantined:
+            raise PermanentError(
+                f"Batch {self.id} does not add up: {self.rows_read:,} rows read, but {self.rows:,} written, "
+                f"{self.rows_filtered:,} filtered and {self.rows_quarantined:,} quarantined. "
+                "A source file may have changed while it was read; run again."
+            )
+
+    @property
+    def number(self) -> int:
+        return batch_number(self.id)
+
+    @property
+    def rows_quarantined(self) -> int:
+        return sum(self.quarantined.values())
+
+    def encode(self) -> bytes:
+        return encode(vars(self))
+
+    @classmethod
+    def decode(cls, body: bytes, url: str) -> Manifest:
+        fields = decode(body, url)
+        for name, kind in ("columns", Column), ("data", DataFile), ("sources", SourceFile), ("skipped", SourceFile):
+            fields[name] = [kind(**item) for item in fields[name]]
+        return cls(**fields)
+
+
+def new_batch_id(run_id: str) -> str:
+    """Ids sort in the order that their batches were begun."""
+    return f"{time.time_ns() // 1000}-{run_id}"
+
+
+def batch_number(batch_id: str) -> int:
+    """The microsecond at which a batch was begun, which its rows carry as `_batch`."""
+    return int(batch_id.partition("-")[0])
