@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from airflow_glue_etl.redshift.sql.ledger import ENTRY, Ledger
+from airflow_glue_etl.redshift.sql.ledger import ENTRY, FORMAT_VERSION, Ledger
 from airflow_glue_etl.redshift.sql.load import TableState
 from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
 from airflow_glue_etl.redshift.sql.target import Target
@@ -13,7 +13,7 @@ from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.receipt import Entry, discarded
-from airflow_glue_etl.runtime.store.records import DELIVERY, FORMAT_VERSION, Manifest
+from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
 from airflow_glue_etl.runtime.store.retention import removed_through
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ MAX_COLUMNS = 1_590  # Redshift's 1,600, less room for the bookkeeping columns
 
 INTEGERS = ("smallint", "integer", "bigint")
 FLOATS = ("real", "double precision")
+NUMBERS = (*INTEGERS, *FLOATS, "decimal")
 TEXTS = ("varchar", "char")
 
 _SPELLINGS = {
@@ -81,3 +83,14 @@ def normalise_name(name: str) -> str:
     # Marks (category M) are parts of letters in many scripts, though `\w` leaves them out.
     letters = (char if unicodedata.category(char)[0] in "LNM" else " " for char in spaced.lower())
     return "_".join("".join(letters).split())
+
+
+def match_names(names: Sequence[str], table: Iterable[str]) -> dict[str, str]:
+    """The table's column for each name that has one: `order_id` finds `order_id`, else `order id` or `orderid`."""
+    free = [column for column in table if not column.startswith("_")]
+    matches = {name: name for name in set(names).intersection(free)}
+    loose = {normalise_name(column).replace("_", ""): column for column in free if column not in matches}
+    for name in names:
+        if name not in matches and (column := loose.pop(name.replace("_", ""), None)):
+            matches[name] = column
+    return matches

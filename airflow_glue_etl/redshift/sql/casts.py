@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from airflow_glue_etl.redshift.sql.schema import NUMBERS, is_blank
+from airflow_glue_etl.redshift.sql.schema import is_blank
 from airflow_glue_etl.redshift.sql.text import quote
-from airflow_glue_etl.runtime.columns import FLOATS, INTEGERS, MAX_TEXT_BYTES, TEXTS, ColumnType, parse_type
+from airflow_glue_etl.runtime.columns import FLOATS, INTEGERS, MAX_TEXT_BYTES, NUMBERS, TEXTS, ColumnType, parse_type
 from airflow_glue_etl.runtime.store.records import Column
 
 _MOMENTS = ("date", "timestamp", "timestamptz")

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from airflow_glue_etl.redshift.sql.text import TableName, check, listed, literal, quote
-from airflow_glue_etl.runtime.store.records import BATCH, FORMAT_VERSION, Manifest
+from airflow_glue_etl.runtime.store.records import BATCH, Manifest
 
+FORMAT_VERSION = 1
 OUTCOMES = ("inserted", "updated", "deleted", "unchanged", "stale")
 COUNTS = (*OUTCOMES, "superseded", "quarantined", "filtered", "rows_read")
 ENTRY = ("batch_id", "state", "task", "load_number", *COUNTS)

@@ -9,18 +9,17 @@ from typing import Any
 from airflow_glue_etl.redshift.sql.target import IS_CURRENT, VALID_FROM, VALID_TO, RefusedBatch, Target
 from airflow_glue_etl.redshift.sql.text import TableName, listed, literal, quote
 from airflow_glue_etl.runtime.columns import (
-    FLOATS,
     INTEGERS,
     MAX_TEXT_BYTES,
+    NUMBERS,
     TEXTS,
     ColumnType,
-    normalise_name,
+    match_names,
     parse_type,
 )
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING, DELIVERY, SOURCE_FILE, Column, Manifest
 
-NUMBERS = (*INTEGERS, *FLOATS, "decimal")
 TableColumns = Mapping[str, ColumnType]
 
 
@@ -63,17 +62,6 @@ def read_columns(rows: Iterable[Sequence[Any]]) -> dict[str, ColumnType]:
         size = precision if kind == "decimal" else (length or precision) if kind in TEXTS else None
         columns[name] = ColumnType(kind, size, scale if kind == "decimal" else None)
     return columns
-
-
-def match_names(names: Sequence[str], table: Iterable[str]) -> dict[str, str]:
-    """The table's column for each name that has one: `order_id` finds `order_id`, else `order id` or `orderid`."""
-    free = [column for column in table if not column.startswith("_")]
-    matches = {name: name for name in set(names).intersection(free)}
-    loose = {normalise_name(column).replace("_", ""): column for column in free if column not in matches}
-    for name in names:
-        if name not in matches and (column := loose.pop(name.replace("_", ""), None)):
-            matches[name] = column
-    return matches
 
 
 def plan_layout(target: Target, table: TableColumns, batches: Sequence[Manifest]) -> Layout:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_glue_etl.redshift.sql.schema import NUMBERS
-from airflow_glue_etl.runtime.columns import ColumnType, parse_type
+from airflow_glue_etl.runtime.columns import NUMBERS, ColumnType, parse_type
 from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.sealer.chunks import Chunk, Form, Values
 from airflow_glue_etl.runtime.sealer.convert import convert

@@ -10,8 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from airflow_glue_etl.redshift.sql.schema import match_names
-from airflow_glue_etl.runtime.columns import TEXTS, ColumnType, parse_type
+from airflow_glue_etl.runtime.columns import TEXTS, ColumnType, match_names, parse_type
 from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.files.names import (
     check_column_count,

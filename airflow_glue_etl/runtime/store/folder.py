@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from airflow_glue_etl.runtime.s3 import Objects, in_parallel
+from airflow_glue_etl.runtime.store.notes import Note
 from airflow_glue_etl.runtime.store.records import DataFile, JournalEntry, Manifest, decode, encode
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
+
+N = TypeVar("N", bound=Note)
 
 
 class Store:
@@ -56,11 +59,19 @@ class Store:
         urls = [self.manifest_url(batch_id, shelf) for batch_id in batch_ids]
         return in_parallel(lambda url: Manifest.decode(self.objects.read(url), url), urls)
 
+    def read(self, kind: type[N]) -> N:
+        url = f"{self.root}notes/{kind.NAME}.json"
+        body = self.objects.find(url)
+        return kind() if body is None else kind(**decode(body, url, kind.VERSION))
+
+    def write(self, note: Note) -> None:
+        self.objects.write(f"{self.root}notes/{note.NAME}.json", encode(vars(note), note.VERSION))
+
     def note(self, name: str) -> dict[str, Any]:
         """A small JSON document; empty if it was never written."""
         url = f"{self.root}notes/{name}.json"
         body = self.objects.find(url)
-        return {} if body is None else decode(body, url)
+        return {} if body is None else decode(body, url, 2)
 
     def write_note(self, name: str, document: Mapping[str, Any]) -> None:
         self.objects.write(f"{self.root}notes/{name}.json", encode(document))

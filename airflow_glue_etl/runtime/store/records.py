@@ -10,19 +10,21 @@ from typing import Any
 
 from airflow_glue_etl.runtime.errors import PermanentError
 
-FORMAT_VERSION = 1
+MANIFEST_VERSION = 2
+"""Version 1 lacks `Column.origin`."""
 
 SOURCE_FILE, DELIVERY, ROW, BATCH = "_source_file", "_delivery", "_row", "_batch"
 BOOKKEEPING = {SOURCE_FILE: "varchar(1100)", DELIVERY: "bigint", ROW: "bigint", BATCH: "bigint"}
 """The columns that follow the data's own in every Parquet file of a batch, in this order."""
 
 
-def encode(document: Mapping[str, Any]) -> bytes:
+def encode(document: Mapping[str, Any], version: int = 1) -> bytes:
     """One line of JSON that carries the format's version. Dataclasses inside become objects."""
-    return json.dumps({"format_version": FORMAT_VERSION, **document}, default=vars, separators=(",", ":")).encode()
+    return json.dumps({"format_version": version, **document}, default=vars, separators=(",", ":")).encode()
 
 
-def decode(body: bytes, url: str) -> dict[str, Any]:
+def decode(body: bytes, url: str, newest: int = 1) -> dict[str, Any]:
+    """The fields of a stored document, of any format version up to `newest`."""
     try:
         document: dict[str, Any] = json.loads(body)
         version = document.pop("format_version")
@@ -30,7 +32,7 @@ def decode(body: bytes, url: str) -> dict[str, Any]:
         raise PermanentError(
             f"{url} is damaged, or airflow-glue-etl did not write it. Restore or remove it."
         ) from error
-    if version != FORMAT_VERSION:
+    if version not in range(1, newest + 1):
         raise PermanentError(f"{url} has format version {version}, from a later airflow-glue-etl. Upgrade to read it.")
     return document
 
@@ -94,6 +96,9 @@ class Column:
     """A Redshift type. `super` and `time` are text in the Parquet files; `timestamptz` is a timestamp in UTC."""
     width: int = 0
     """The most bytes in any value that is stored as text or binary; 0 if there is none."""
+    origin: str | None = None
+    """Where the type comes from: `declared` in the settings; `table`, if the user made that column; `guessed` from the
+    values or taken from a file; or `blank`, for a column that has had no value yet and is a `varchar` until it does."""
 
 
 @dataclass(frozen=True)
@@ -143,11 +148,11 @@ class Manifest:
         return sum(self.quarantined.values())
 
     def encode(self) -> bytes:
-        return encode(vars(self))
+        return encode(vars(self), MANIFEST_VERSION)
 
     @classmethod
     def decode(cls, body: bytes, url: str) -> Manifest:
-        fields = decode(body, url)
+        fields = decode(body, url, MANIFEST_VERSION)
         for name, kind in ("columns", Column), ("data", DataFile), ("sources", SourceFile), ("skipped", SourceFile):
             fields[name] = [kind(**item) for item in fields[name]]
         return cls(**fields)
