@@ -18,7 +18,7 @@ import great_expectations as gx
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from pyspark.sql import DataFrame, SparkSession
 
-from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.shape import data_columns
 from airflow_glue_etl.runtime.quality.engine.sorting import sort_rows
 from airflow_glue_etl.runtime.quality.engine.validation import validate
@@ -114,7 +114,7 @@ def measure(quick: bool) -> list[Result]:
 
 def _ours(frame: DataFrame, quarantine: str | None = None) -> Answers:
     suite = read_suite(json.dumps({"expectations": SUITE}).encode(), "silver.orders.v1", "the benchmark's suite")
-    validation = validate(suite, frame, Merge())
+    validation = validate(suite, frame, MergeOrder())
     if quarantine:
         sort_rows(frame, validation).rejected.write.json(quarantine)
     return [(outcome.met, outcome.unexpected) for outcome in validation.outcomes]

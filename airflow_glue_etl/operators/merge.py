@@ -98,12 +98,12 @@ class RedshiftStagingMerge(AwsWorkOperator):
 
     def destination(self) -> Destination:
         from airflow_glue_etl.redshift.load import Destination
-        from airflow_glue_etl.redshift.sql.target import Target
+        from airflow_glue_etl.redshift.sql.target import TargetTable
         from airflow_glue_etl.redshift.sql.text import TableName
         from airflow_glue_etl.redshift.warehouse import Address
         from airflow_glue_etl.runtime.columns import normalise_name
 
-        target = Target(
+        target = TargetTable(
             TableName.parse(self.table),
             key=_names(self.key),
             version=self.version and normalise_name(self.version),

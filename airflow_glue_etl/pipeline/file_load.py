@@ -17,7 +17,7 @@ from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_ur
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import Index, record_deliveries
+from airflow_glue_etl.runtime.store.journal import JournalIndex, record_deliveries
 from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ class FileLoad(Load):
             return super().advance(finished)
         except TableLost:
             log.warning("%s lacks rows that were loaded before, so all files are read again.", self.target.table)
-            self._seal(Index.read(self.store), self.memo["source"], 0)
+            self._seal(JournalIndex.read(self.store), self.memo["source"], 0)
             return super().advance(None)
 
     def _find_source(self) -> tuple[SourceRules, Callable[[], Iterable[S3Object]]]:
@@ -67,7 +67,7 @@ class FileLoad(Load):
         folder = source.rstrip("/") + "/"
         return replace(self.rules, path=folder), lambda: objects.list(folder)
 
-    def _seal(self, index: Index, path: str, after: int) -> None:
+    def _seal(self, index: JournalIndex, path: str, after: int) -> None:
         from airflow_glue_etl.runtime.sealer import seal_files  # pyarrow is slow to import
 
         files = latest_files(self.store.entries(range(after + 1, index.number + 1)))

@@ -17,7 +17,7 @@ from airflow_glue_etl.glue.tables import OWNER, find_table, put_table, storage
 from airflow_glue_etl.redshift.sql.ledger import COUNTS
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.lake_versions import Version, Versions
+from airflow_glue_etl.runtime.store.lake_versions import TableVersion, TableVersions
 from airflow_glue_etl.runtime.store.receipt import Entry, Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, batch_number
 from airflow_glue_etl.runtime.store.retention import clean_up
@@ -45,7 +45,7 @@ class Publish(Work):
     def __init__(self, aws: Clients, attempt: Attempt, store: Store, table: PathTable) -> None:
         super().__init__(aws, attempt)
         self.store, self.table = store, table
-        self.versions = Versions(store.objects, table.path)
+        self.versions = TableVersions(store.objects, table.path)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         # In this order: each sealed batch then has its version, and no version is older than what the catalog showed.
@@ -67,7 +67,7 @@ class Publish(Work):
             receipt.write(self.store)
         return self._finish(sealed, receipt)
 
-    def _point(self, existing: Mapping[str, Any], version: Version) -> bool:
+    def _point(self, existing: Mapping[str, Any], version: TableVersion) -> bool:
         """False if another task changed the table meanwhile."""
         version.check_owner(self.store.root, self.table.path)
         if existing and existing.get("Parameters", {}).get(OWNER) != self.store.root:
@@ -110,7 +110,7 @@ class Publish(Work):
         return receipt.summary(str(self.table), self.attempt)
 
 
-def remove_old_versions(versions: Versions, days: float) -> None:
+def remove_old_versions(versions: TableVersions, days: float) -> None:
     """Keep the version that readers saw `days` ago, and all since. What a failed run left goes with the rest."""
     cutoff = time.time() - max(days * 86_400, LEAST_RETENTION_SECONDS)
     listing = versions.listing()

@@ -19,7 +19,7 @@ from airflow_glue_etl.pipeline.transform import PipelineRun
 from airflow_glue_etl.runtime.errors import DataError, GlueEtlError
 from airflow_glue_etl.runtime.spec import ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
-from airflow_glue_etl.runtime.store.journal import Index
+from airflow_glue_etl.runtime.store.journal import JournalIndex
 from airflow_glue_etl.runtime.store.records import SourceFile, batch_number, latest_files, new_batch_id
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class ScriptRun(PipelineRun):
             "--catalog_database": crawled.get("database"),
             "--catalog_table": crawled.get("table"),
             OUTPUT: f"{self.store.root}outputs/{new_batch_id(self.attempt.nonce)}/",
-            JOURNAL: str(Index.read(self.store).number),
+            JOURNAL: str(JournalIndex.read(self.store).number),
         }
         # Where the user's `arguments` name an output of their own and there is no target, theirs stands.
         kept = set() if self.pipeline.target else set(self.arguments)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.redshift.load import Destination
-from airflow_glue_etl.redshift.sql.target import Target
+from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.warehouse import Address
 from airflow_glue_etl.runtime.errors import PermanentError
 
 
-def table_target(pipeline: Pipeline) -> Target:
+def table_target(pipeline: Pipeline) -> TargetTable:
     target = pipeline.target
     if target is None or target.path or not target.table:
         raise PermanentError(f"{pipeline.name} does not load a Redshift table.")
     rules = target.model_dump(exclude={"table", "path"})
-    return Target(TableName.parse(target.table), **rules, ordered=pipeline.job.built_in)
+    return TargetTable(TableName.parse(target.table), **rules, ordered=pipeline.job.built_in)
 
 
 def destination(pipeline: Pipeline) -> Destination:

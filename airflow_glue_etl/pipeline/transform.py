@@ -23,7 +23,7 @@ from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime import quality
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import Index
+from airflow_glue_etl.runtime.store.journal import JournalIndex
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ class JournalRun(PipelineRun):
 
     @cached_property
     def head(self) -> str:
-        return Index.read(self.store).head
+        return JournalIndex.read(self.store).head
 
     def has_work(self, position: str | None) -> bool:
         last = self.run_at(position)

@@ -11,8 +11,8 @@ from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.crawl import not_crawled
 from airflow_glue_etl.pipeline.job import source_address
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import Index
-from airflow_glue_etl.runtime.store.lake_versions import Versions
+from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.lake_versions import TableVersions
 from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile
 
 log = logging.getLogger(__name__)
@@ -27,8 +27,8 @@ class UpstreamJournal(Work):
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         while True:
-            index = Index.read(self.store)
-            version = Versions(self.store.objects, self.path).newest(published=True)
+            index = JournalIndex.read(self.store)
+            version = TableVersions(self.store.objects, self.path).newest(published=True)
             last = index.files.get(self.path)
             after = last.delivery if last and index.sources[-1] == self.path else 0
             new = [held.batch for held in version.held if held.batch > after] if version else []

@@ -13,11 +13,11 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was_overtaken
-from airflow_glue_etl.redshift.pending import Survey, survey
+from airflow_glue_etl.redshift.pending import Backlog, read_backlog
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.load import LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.staging import Scratch
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, Target
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
     MAX_STATEMENTS,
@@ -41,7 +41,7 @@ MAX_CONFLICTS = 50
 @dataclass(frozen=True)
 class Destination:
     address: Address
-    target: Target
+    target: TargetTable
     copy_role: str | None = None
     retention_days: float = 7
 
@@ -81,7 +81,7 @@ class Load(Work):
 
     def _load_next(self, finished: Watch | None, sealed: Sequence[str], receipt: Receipt) -> Watch | Result:
         table = self.target.table
-        found = survey(self.warehouse, self.store, self.target, sealed)
+        found = read_backlog(self.warehouse, self.store, self.target, sealed)
         if isinstance(finished, StatementWatch) and finished.statement_id != self.memo.get("adopted"):
             self._conclude(finished, found)
         if lost := sum(batch.id in receipt.batches for batch in found.pending):
@@ -100,7 +100,7 @@ class Load(Work):
         log.info("Loading %s with statement %s. Pending batches: %d.", table, watch.statement_id, len(found.pending))
         return watch
 
-    def _conclude(self, finished: StatementWatch, found: Survey) -> None:
+    def _conclude(self, finished: StatementWatch, found: Backlog) -> None:
         try:
             self.memo["load_seconds"] = round(self.warehouse.outcome(finished).get("Duration", 0) / 1e9, 2)
         except StatementFailed as failed:
@@ -114,7 +114,7 @@ class Load(Work):
                 raise error from None
             self._set_aside(error, found.pending)
 
-    def plan(self, found: Survey) -> LoadPlan:
+    def plan(self, found: Backlog) -> LoadPlan:
         """As many of the pending batches as fit one transaction. Reads only."""
         ledger, given_up = Ledger(self.target.ledger, self.store.root), discarded(self.store)
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
@@ -144,7 +144,7 @@ class Load(Work):
                 )
             limit //= 2
 
-    def _prepare(self, found: Survey, plan: LoadPlan) -> None:
+    def _prepare(self, found: Backlog, plan: LoadPlan) -> None:
         changes = [*found.set_up, *plan.layout.add]
         for statement in (*changes, *plan.layout.widen, *plan.layout.create):
             log.info("%s", statement)
@@ -174,7 +174,7 @@ class Load(Work):
         log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
         refused.append(batch.number)
 
-    def _damaged_value(self, found: Survey, batch: int) -> str | None:
+    def _damaged_value(self, found: Backlog, batch: int) -> str | None:
         with suppress(StatementFailed, KeyError, ValueError):
             plan = self.plan(found)
             self._upload(plan)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from botocore.exceptions import ClientError
 
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, Target
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import failed_check
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
@@ -26,7 +26,7 @@ def _violated(failed: StatementFailed) -> tuple[str, int | None]:
 def explain(
     failed: StatementFailed,
     warehouse: Warehouse,
-    target: Target,
+    target: TargetTable,
     suspect: int | None,
     example: Callable[[int], str | None],
 ) -> GlueEtlError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from airflow_glue_etl.redshift.sql.ledger import ENTRY, FORMAT_VERSION, Ledger
 from airflow_glue_etl.redshift.sql.load import TableState
 from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
-from airflow_glue_etl.redshift.sql.target import Target
+from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
@@ -22,7 +22,7 @@ class TableLost(PermanentError):
 
 
 @dataclass(frozen=True)
-class Survey:
+class Backlog:
     table: TableState
     set_up: list[str] = field(default_factory=list)
     """Statements that create the ledger, if there is none."""
@@ -31,7 +31,7 @@ class Survey:
     pending: list[Manifest] = field(default_factory=list)
 
 
-def survey(warehouse: Warehouse, store: Store, target: Target, sealed: Sequence[str]) -> Survey:
+def read_backlog(warehouse: Warehouse, store: Store, target: TargetTable, sealed: Sequence[str]) -> Backlog:
     """Reads only."""
     ledger, removed = Ledger(target.ledger, store.root), removed_through(store)
     oldest = min(filter(None, [removed, *sealed[:1]]), default="")
@@ -58,10 +58,10 @@ def survey(warehouse: Warehouse, store: Store, target: Target, sealed: Sequence[
             f'batches that it lacks are no longer kept. Run with {{"bookmark": "reset"}} to read the source again.'
         )
     pending = store.manifests(batch for batch in kept if batch not in entries)
-    return Survey(table, set_up, entries, 0 if table.dropped else newest_delivery, pending)
+    return Backlog(table, set_up, entries, 0 if table.dropped else newest_delivery, pending)
 
 
-def _can_rebuild(store: Store, target: Target, kept: Sequence[str]) -> bool:
+def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:
     given_up = discarded(store)
     batches = store.manifests(batch for batch in kept if batch not in given_up)
     return any(batch.complete or (target.mode == "snapshot" and batch.sources) for batch in batches)

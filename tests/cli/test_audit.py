@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from airflow_glue_etl.runtime.store.journal import Index
-from airflow_glue_etl.runtime.store.lake_versions import Held, Version, Versions
+from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersion, TableVersions
 from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
 from tests.harness import csv
 from tests.runs.test_own_scripts import use_script
@@ -24,12 +24,12 @@ def publishable(world, number):
     world.deliver(f"{number}.csv", csv((number, "a")))
     world.dag_run().crawl.run()
     batch = Manifest(
-        new_batch_id("jr_1"), "jr_1", sources=[Index.read(world.store).files[f"{world.source}{number}.csv"]]
+        new_batch_id("jr_1"), "jr_1", sources=[JournalIndex.read(world.store).files[f"{world.source}{number}.csv"]]
     )
-    versions = Versions(world.store.objects, world.pipeline.target.path)
+    versions = TableVersions(world.store.objects, world.pipeline.target.path)
     folder = f"{versions.data}{batch.id}/"
-    held = [Held(batch.sources[0], batch.number, folder)]
-    versions.write(Version(batch.id, world.store.root, stored_types={"id": "bigint"}, held=held, location=folder))
+    held = [KeptFile(batch.sources[0], batch.number, folder)]
+    versions.write(TableVersion(batch.id, world.store.root, stored_types={"id": "bigint"}, held=held, location=folder))
     world.store.seal(batch)
     return batch.id
 

@@ -1,20 +1,23 @@
-from airflow_glue_etl.runtime.quality.plan import Plan
-from airflow_glue_etl.runtime.quality.result import Outcome, Result, decide, score
+from airflow_glue_etl.runtime.quality.plan import QualityPlan
+from airflow_glue_etl.runtime.quality.result import ExpectationResult, QualityResult, decide, score
 
 ROOT = "s3://lake/etl/orders/"
-PLAN = Plan("gold.orders.v1", f"{ROOT}suites/a.json", "gold", "orders", 0.9, "s3://lake/results/", [])
+PLAN = QualityPlan("gold.orders.v1", f"{ROOT}suites/a.json", "gold", "orders", 0.9, "s3://lake/results/", [])
 
 
 def outcomes(met=0, critical=0, warning=0, **failing):
     return [
-        *(Outcome(f"good{n}", "type", [], "critical", True) for n in range(met)),
-        *(Outcome(f"bad{n}", "type", ["note"], "critical", False, 1000, 7, **failing) for n in range(critical)),
-        *(Outcome(f"odd{n}", "type", [], "warning", False, observed="12.5") for n in range(warning)),
+        *(ExpectationResult(f"good{n}", "type", [], "critical", True) for n in range(met)),
+        *(
+            ExpectationResult(f"bad{n}", "type", ["note"], "critical", False, 1000, 7, **failing)
+            for n in range(critical)
+        ),
+        *(ExpectationResult(f"odd{n}", "type", [], "warning", False, observed="12.5") for n in range(warning)),
     ]
 
 
 def result(day, expectations, root=ROOT, pipeline="orders"):
-    return Result(
+    return QualityResult(
         pipeline=pipeline,
         root=root,
         run_id=f"jr_{day}",

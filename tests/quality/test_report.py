@@ -8,7 +8,7 @@ from airflow_glue_etl.cli import main
 from airflow_glue_etl.cli.inspection.batches import receipt_of
 from airflow_glue_etl.config import load_pipeline
 from airflow_glue_etl.runtime.quality.publish import publish
-from airflow_glue_etl.runtime.quality.result import Sample
+from airflow_glue_etl.runtime.quality.result import FailingRow
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.receipt import discard
 from airflow_glue_etl.runtime.store.records import Manifest
@@ -42,7 +42,7 @@ def table_rows(page):
 
 def test_the_page_shows_loads_scores_and_failing_rows_as_text(sandbox, report, tmp_path):
     store = Store(sandbox.client("s3"), ROOT)
-    failing = outcomes(9, 1, samples=[Sample(MARKUP, {"note": MARKUP, "id": None})])
+    failing = outcomes(9, 1, samples=[FailingRow(MARKUP, {"note": MARKUP, "id": None})])
     results = [result(1, outcomes(10)), *(result(day, failing) for day in (2, 3, 4))]
     batches = []
     for item in results:

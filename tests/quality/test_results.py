@@ -9,7 +9,7 @@ from botocore.config import Config
 
 from airflow_glue_etl.runtime.quality import latest_result, layer_of, recent_results
 from airflow_glue_etl.runtime.quality.publish import NAMESPACE, publish
-from airflow_glue_etl.runtime.quality.result import Outcome, Result, Sample, decide, percent
+from airflow_glue_etl.runtime.quality.result import ExpectationResult, FailingRow, QualityResult, decide, percent
 from airflow_glue_etl.runtime.store.folder import Store
 from tests.quality.examples import PLAN, ROOT, outcomes, result
 
@@ -49,7 +49,7 @@ def test_the_log_table_puts_failures_first():
 def test_results_go_to_s3_by_dataset_and_date_and_to_cloudwatch(sandbox):
     store, cloudwatch = Store(sandbox.client("s3"), ROOT), sandbox.client("cloudwatch")
     assert (latest_result(store), recent_results(store, 5)) == (None, [])
-    ours = [result(day, outcomes(9, 1, samples=[Sample("a.csv", {"note": "two\nlines"})])) for day in (1, 2, 4)]
+    ours = [result(day, outcomes(9, 1, samples=[FailingRow("a.csv", {"note": "two\nlines"})])) for day in (1, 2, 4)]
     urls = [publish(item, PLAN, store, cloudwatch) for item in ours]
     namesake = result(3, outcomes(1), root="s3://lake/dev/orders/")
     publish(
@@ -92,4 +92,7 @@ def test_the_documented_athena_table_has_every_field():
     manual = (Path(__file__).parents[2] / "docs/quality.md").read_text()
     table = manual[manual.index("CREATE EXTERNAL TABLE") : manual.index("PARTITIONED BY")]
     declared = set(re.findall(r"`?(\w+)`?[ :](?:string|int|bigint|double|boolean|timestamp|array|map)\b", table))
-    assert declared == {"format_version", *(field.name for kind in (Result, Outcome, Sample) for field in fields(kind))}
+    assert declared == {
+        "format_version",
+        *(field.name for kind in (QualityResult, ExpectationResult, FailingRow) for field in fields(kind)),
+    }

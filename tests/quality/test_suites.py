@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from airflow_glue_etl.runtime.quality import SuiteError, prepare
-from airflow_glue_etl.runtime.quality.plan import Plan
+from airflow_glue_etl.runtime.quality.plan import QualityPlan
 from airflow_glue_etl.runtime.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, read_suite
 from airflow_glue_etl.runtime.s3 import Objects
 
@@ -36,7 +36,7 @@ def test_latest_is_the_highest_number_and_the_job_reads_that_very_suite(sandbox,
     save("silver.orders.v10", suite())
     values, modules = prepared("silver.orders.latest")
     save("silver.orders.v10", "edited meanwhile")
-    plan = Plan(**json.loads(json.dumps(values)))
+    plan = QualityPlan(**json.loads(json.dumps(values)))
     assert (plan.suite, plan.threshold, modules) == ("silver.orders.v10", 0.75, [])
     assert plan.results == "s3://lake/etl/quality-results/"
     assert [*map(str, plan.load(Objects(s3)).expectations)] == ["expect_column_values_to_not_be_null(order_id)"]

@@ -17,8 +17,8 @@ from airflow_glue_etl.pipeline.script import JOURNAL
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import Index
-from airflow_glue_etl.runtime.store.lake_versions import Versions
+from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.lake_versions import TableVersions
 from airflow_glue_etl.runtime.store.records import SourceFile
 
 SETTLED = ("loaded", "offered", "superseded", "ignored")
@@ -69,7 +69,7 @@ def audit(aws: Clients, pipeline: Pipeline, progress: Progress) -> Audit:
     store = Store(aws.s3, pipeline.root)
     snapshots = pipeline.target is not None and pipeline.target.mode == "snapshot"
     if pipeline.upstream:
-        version = Versions(store.objects, source_address(pipeline)).newest(published=True)
+        version = TableVersions(store.objects, source_address(pipeline)).newest(published=True)
         shelves = read_batches(aws, pipeline, progress)
         fates = _fates(_read_by_job(store, shelves.batches, snapshots))
         note = f"These are the files whose rows {pipeline.upstream.name} has published. Audit that pipeline too."
@@ -86,7 +86,7 @@ def audit(aws: Clients, pipeline: Pipeline, progress: Progress) -> Audit:
         if count % 1_000 == 0:
             progress(f"Listing {rules.path}: {count:,} objects so far")
         objects.append(item)
-    index, shelves = Index.read(store), read_batches(aws, pipeline, progress)
+    index, shelves = JournalIndex.read(store), read_batches(aws, pipeline, progress)
     if pipeline.job.built_in:
         readings = _read_by_job(store, shelves.batches, snapshots)
     else:
@@ -116,7 +116,7 @@ def _account_held(held: Sequence[SourceFile], fates: Fates, snapshots: bool) -> 
     return files
 
 
-def _account(rules: SourceRules, objects: Sequence[S3Object], index: Index, fates: Fates) -> dict[str, Fate]:
+def _account(rules: SourceRules, objects: Sequence[S3Object], index: JournalIndex, fates: Fates) -> dict[str, Fate]:
     latest = {file.name: file for file, _ in sorted(fates.values(), key=lambda pair: pair[0].delivery)}
     waiting = {item.url for item in rules.deliveries(objects)[1]}
     files, present = {}, set()

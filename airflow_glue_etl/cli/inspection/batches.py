@@ -11,11 +11,11 @@ from typing import Any
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.table import destination
-from airflow_glue_etl.redshift.pending import TableLost, survey
+from airflow_glue_etl.redshift.pending import TableLost, read_backlog
 from airflow_glue_etl.redshift.sql.ledger import OUTCOMES
 from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.lake_versions import Versions
+from airflow_glue_etl.runtime.store.lake_versions import TableVersions
 from airflow_glue_etl.runtime.store.receipt import Entry, Receipt, discarded
 from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.retention import removed_through
@@ -74,7 +74,7 @@ def read_batches(aws: Clients, pipeline: Pipeline, progress: Progress) -> Shelve
     manifests: dict[str, Manifest] = {}
     published = False
     if path := pipeline.target.path:
-        versions = Versions(store.objects, path)
+        versions = TableVersions(store.objects, path)
         published = bool(versions.listing())
         entries, problems = (receipt.batches, []) if published else ({}, [versions.reset_advice])
     else:
@@ -98,7 +98,7 @@ def _ask_ledger(
     """Its entries, the manifests of the pending batches, and what is wrong with the table."""
     where = destination(pipeline)
     try:
-        found = survey(Warehouse(aws, where.address), store, where.target, batch_ids)
+        found = read_backlog(Warehouse(aws, where.address), store, where.target, batch_ids)
     except TableLost as lost:
         return {}, {}, [str(lost)]
     pending = {manifest.id: manifest for manifest in found.pending}

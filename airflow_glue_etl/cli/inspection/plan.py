@@ -28,13 +28,13 @@ from airflow_glue_etl.pipeline.no_crawler import DefineTable
 from airflow_glue_etl.pipeline.path import path_table
 from airflow_glue_etl.pipeline.table import destination
 from airflow_glue_etl.redshift.load import Load
-from airflow_glue_etl.redshift.pending import Survey, survey
+from airflow_glue_etl.redshift.pending import Backlog, read_backlog
 from airflow_glue_etl.runtime import quality
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import Index, next_entry
-from airflow_glue_etl.runtime.store.lake_versions import Versions
+from airflow_glue_etl.runtime.store.journal import JournalIndex, next_entry
+from airflow_glue_etl.runtime.store.lake_versions import TableVersions
 from airflow_glue_etl.runtime.store.records import Column, Manifest, SourceFile, batch_number, new_batch_id
 
 BY_HAND = Attempt("command", "0", "0")
@@ -91,8 +91,8 @@ class Planner:
 
     def _source(self) -> None:
         if self.pipeline.upstream:
-            read = max((file.delivery for file in Index.read(self.store).files.values()), default=0)
-            version = Versions(self.store.objects, source_address(self.pipeline)).newest(published=True)
+            read = max((file.delivery for file in JournalIndex.read(self.store).files.values()), default=0)
+            version = TableVersions(self.store.objects, source_address(self.pipeline)).newest(published=True)
             self.plan.new_files = [held.file.url for held in version.held if held.batch > read] if version else []
         if not self.pipeline.source.path:
             return
@@ -100,7 +100,7 @@ class Planner:
             self.plan.notes.append("Not checked here: the queue and the EventBridge rule that on_arrival keeps.")
         rules = source_rules(self.pipeline)
         self.progress(f"Listing {rules.path}")
-        index, objects = Index.read(self.store), list(self.store.objects.list(rules.path))
+        index, objects = JournalIndex.read(self.store), list(self.store.objects.list(rules.path))
         if not objects and rules.path not in index.sources:
             raise PermanentError(f"There is nothing under {rules.path}. Check the path, or deliver a first file.")
         deliveries, waiting = rules.deliveries(objects)
@@ -177,7 +177,7 @@ class Planner:
     def _load(self) -> None:
         load = Load(self.aws, BY_HAND, self.store, destination(self.pipeline))
         self.progress(f"Reading the ledger of {load.target.table}")
-        found = survey(load.warehouse, self.store, load.target, self.store.batch_ids())
+        found = read_backlog(load.warehouse, self.store, load.target, self.store.batch_ids())
         self.plan.pending = [batch.id for batch in found.pending]
         self.plan.sql_basis = "the pending batches"
         if not found.pending:
@@ -225,7 +225,7 @@ class Planner:
             yield url, {name: str(kind) for name, kind in types.items()}
 
 
-def _imagined(columns: Mapping[str, str], found: Survey) -> Manifest:
+def _imagined(columns: Mapping[str, str], found: Backlog) -> Manifest:
     """A batch of one row from a new file."""
     batch_id = new_batch_id("jr_next")
     delivery = max(batch_number(batch_id), found.newest_delivery + 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from airflow_glue_etl.runtime.quality import Result, recent_results
+from airflow_glue_etl.runtime.quality import QualityResult, recent_results
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.receipt import Receipt, discarded
 from airflow_glue_etl.runtime.store.records import Manifest
@@ -23,7 +23,7 @@ class History:
     pipeline: str
     loads: list[Load] = field(default_factory=list)
     """Oldest first, like `results`."""
-    results: list[Result] = field(default_factory=list)
+    results: list[QualityResult] = field(default_factory=list)
     batches: int = 0
     """In all, of which `loads` are the last."""
     error: str | None = None

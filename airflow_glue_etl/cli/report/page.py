@@ -10,15 +10,15 @@ from datetime import UTC, datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from airflow_glue_etl.cli.report.history import History
-from airflow_glue_etl.runtime.quality.result import Outcome, Result, percent
+from airflow_glue_etl.runtime.quality.result import ExpectationResult, QualityResult, percent
 
 
 @dataclass(frozen=True)
 class Failure:
     """An expectation that failed, as it last did so."""
 
-    outcome: Outcome
-    result: Result
+    outcome: ExpectationResult
+    result: QualityResult
     times: int
 
 
@@ -42,16 +42,16 @@ def _minute(microseconds: int) -> str:
     return f"{datetime.fromtimestamp(microseconds / 1e6, UTC):%Y-%m-%d %H:%M}"
 
 
-def _failures(results: Sequence[Result]) -> list[Failure]:
+def _failures(results: Sequence[QualityResult]) -> list[Failure]:
     """The most recent first."""
-    seen: dict[str, list[tuple[Outcome, Result]]] = defaultdict(list)
+    seen: dict[str, list[tuple[ExpectationResult, QualityResult]]] = defaultdict(list)
     for result in reversed(results):
         for outcome in {outcome.expectation: outcome for outcome in result.failed}.values():
             seen[outcome.expectation].append((outcome, result))
     return [Failure(*times[0], len(times)) for times in seen.values()]
 
 
-def _spread(results: Sequence[Result]) -> list[tuple[float, Result]]:
+def _spread(results: Sequence[QualityResult]) -> list[tuple[float, QualityResult]]:
     """Each result's place on a time axis from 0 to 1."""
     times = [datetime.fromisoformat(result.validated_at) for result in results]
     start, span = min(times), max(times) - min(times)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from airflow_glue_etl.redshift.sql.schema import Field, valid_from_type
-from airflow_glue_etl.redshift.sql.target import VALID_FROM, Target
+from airflow_glue_etl.redshift.sql.target import VALID_FROM, TargetTable
 from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
 from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, ROW, SOURCE_FILE
@@ -24,7 +24,7 @@ _DELIVERY_TIME = (
 class KeyedLoad:
     """In `scd2` a row is identified by its key and `_valid_from`; the rest is as for `upsert`."""
 
-    def __init__(self, target: Target, fields: Sequence[Field], rows: str) -> None:
+    def __init__(self, target: TargetTable, fields: Sequence[Field], rows: str) -> None:
         self.target, self.rows = target, rows
         by_name = {field.name: field for field in fields}
         self.key = [by_name[name] for name in target.key]

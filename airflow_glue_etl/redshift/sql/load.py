@@ -10,7 +10,7 @@ from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableColumns, plan_layout
 from airflow_glue_etl.redshift.sql.staging import FILES, Scratch, Staging
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, Target
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check, listed, quote
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, SOURCE_FILE, Manifest
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
@@ -45,7 +45,13 @@ class LoadPlan:
 
 
 def plan_load(
-    target: Target, ledger: Ledger, table: TableState, selection: Selection, scratch: Scratch, task: str, accept: bool
+    target: TargetTable,
+    ledger: Ledger,
+    table: TableState,
+    selection: Selection,
+    scratch: Scratch,
+    task: str,
+    accept: bool,
 ) -> LoadPlan:
     loaded = selection.loaded
     filled = [batch for batch in loaded if batch.rows]
@@ -83,7 +89,7 @@ def plan_load(
 
 
 def _keyed(
-    target: Target, fields: Sequence[Field], rows: str, newest: Manifest, accept: bool
+    target: TargetTable, fields: Sequence[Field], rows: str, newest: Manifest, accept: bool
 ) -> tuple[list[str], list[str]]:
     load = KeyedLoad(target, fields, rows)
     if target.mode == "scd2":
@@ -97,7 +103,7 @@ def _keyed(
     return [*load.create_tombstones(), *load.judge(), *remove, *load.write()], [*load.tallies(), *removed]
 
 
-def _remove_missing(target: Target, missing: str, batch: Manifest, accept: bool) -> tuple[list[str], list[str]]:
+def _remove_missing(target: TargetTable, missing: str, batch: Manifest, accept: bool) -> tuple[list[str], list[str]]:
     table = target.table.sql
     at_most_half = check("shrink", f"2 * (SELECT total FROM {_REMOVED}) <= COUNT(*)", table, batch.number)
     statements = [
@@ -109,7 +115,7 @@ def _remove_missing(target: Target, missing: str, batch: Manifest, accept: bool)
     return statements, [_REMOVED_TALLY]
 
 
-def _append(target: Target, fields: Sequence[Field], rows: str | None) -> tuple[list[str], list[str]]:
+def _append(target: TargetTable, fields: Sequence[Field], rows: str | None) -> tuple[list[str], list[str]]:
     table = target.table.sql
     replaced = f'NOT _f.left_out AND {quote(target.table.name)}.{SOURCE_FILE} = _f."file"'
     statements = [

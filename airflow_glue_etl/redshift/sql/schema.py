@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from airflow_glue_etl.redshift.sql.target import IS_CURRENT, VALID_FROM, VALID_TO, RefusedBatch, Target
+from airflow_glue_etl.redshift.sql.target import IS_CURRENT, VALID_FROM, VALID_TO, RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName, listed, literal, quote
 from airflow_glue_etl.runtime.columns import (
     INTEGERS,
@@ -64,7 +64,7 @@ def read_columns(rows: Iterable[Sequence[Any]]) -> dict[str, ColumnType]:
     return columns
 
 
-def plan_layout(target: Target, table: TableColumns, batches: Sequence[Manifest]) -> Layout:
+def plan_layout(target: TargetTable, table: TableColumns, batches: Sequence[Manifest]) -> Layout:
     """`batches` are those with rows, oldest first. An empty `table` is one that does not exist."""
     seen: dict[str, list[tuple[Manifest, Column]]] = {}
     for batch in batches:
@@ -98,7 +98,7 @@ def plan_layout(target: Target, table: TableColumns, batches: Sequence[Manifest]
     return Layout(fields, [], [f"ALTER TABLE {target.table.sql} ADD COLUMN {column}" for column in missing], widen)
 
 
-def _require_columns(target: Target, batch: Manifest) -> None:
+def _require_columns(target: TargetTable, batch: Manifest) -> None:
     names = [column.name for column in batch.columns]
     for name in (*target.required_columns, *target.insert_only):
         if name not in names:
@@ -108,7 +108,7 @@ def _require_columns(target: Target, batch: Manifest) -> None:
             )
 
 
-def _frozen(target: Target, batch: Manifest, problem: str, remedy: str) -> RefusedBatch:
+def _frozen(target: TargetTable, batch: Manifest, problem: str, remedy: str) -> RefusedBatch:
     other = ", or set schema_change to evolve" if target.schema_change == "freeze" else ""
     return RefusedBatch(batch.number, f"{target.table} {problem} in batch {batch.id}. {remedy}{other}.")
 
@@ -137,11 +137,11 @@ def _new_type(columns: Sequence[Column]) -> ColumnType:
     return ColumnType("varchar", _roomy(width)) if chosen == ColumnType("varchar") else chosen
 
 
-def valid_from_type(target: Target, fields: Sequence[Field]) -> ColumnType:
+def valid_from_type(target: TargetTable, fields: Sequence[Field]) -> ColumnType:
     return next((field.type for field in fields if field.name == target.version), ColumnType("timestamp"))
 
 
-def _bookkeeping(target: Target, fields: Sequence[Field]) -> dict[str, ColumnType]:
+def _bookkeeping(target: TargetTable, fields: Sequence[Field]) -> dict[str, ColumnType]:
     columns = {name: parse_type(BOOKKEEPING[name]) for name in (SOURCE_FILE, DELIVERY)}
     if target.mode == "scd2":
         moment = valid_from_type(target, fields)
@@ -154,7 +154,7 @@ def _definition(name: str, kind: ColumnType) -> str:
     return f"{quote(name)} {kind}{' ENCODE ZSTD' if kind.kind == 'varchar' else ''}"
 
 
-def _create_table(target: Target, columns: TableColumns) -> str:
+def _create_table(target: TargetTable, columns: TableColumns) -> str:
     # A table spread by one column of a composite key may be badly skewed, so Redshift chooses for those.
     spread = target.dist_key or (target.key[0] if len(target.key) == 1 else None)
     order = target.sort_key or target.key or [DELIVERY]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from airflow_glue_etl.redshift.sql.casts import Cast, cast, staged_type
 from airflow_glue_etl.redshift.sql.schema import Field
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, Target
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
 from airflow_glue_etl.runtime.columns import ColumnType
 from airflow_glue_etl.runtime.store.records import BATCH, BOOKKEEPING, SOURCE_FILE, Manifest
@@ -29,7 +29,7 @@ class Scratch:
         return f"COPY {table} FROM {literal(self.folder + name)} IAM_ROLE {role} {options}"
 
 
-def casts_for(target: Target, batch: Manifest, fields: Sequence[Field]) -> list[Cast]:
+def casts_for(target: TargetTable, batch: Manifest, fields: Sequence[Field]) -> list[Cast]:
     columns = {column.name: column for column in batch.columns}
     casts = []
     for field in fields:
@@ -67,7 +67,7 @@ class Staging:
             self.scratch.copy(FILES, "files.json", "FORMAT AS JSON 'auto'"),
         ]
 
-    def stage(self, target: Target, batches: Sequence[Manifest], fields: Sequence[Field], filtered: bool) -> str:
+    def stage(self, target: TargetTable, batches: Sequence[Manifest], fields: Sequence[Field], filtered: bool) -> str:
         """The name of a table of all rows; if `filtered`, less those of the files listed as left out."""
         groups: dict[object, list[Manifest]] = {}
         for batch in batches:
@@ -84,7 +84,7 @@ class Staging:
         return _ROWS
 
     def _stage_group(
-        self, table: str, target: Target, batches: Sequence[Manifest], fields: Sequence[Field], filtered: bool
+        self, table: str, target: TargetTable, batches: Sequence[Manifest], fields: Sequence[Field], filtered: bool
     ) -> str:
         first = batches[0]
         widest = [

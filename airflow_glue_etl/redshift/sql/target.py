@@ -22,7 +22,7 @@ class RefusedBatch(DataError):
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetTable:
     """Column names here are normalised ones."""
 
     table: TableName

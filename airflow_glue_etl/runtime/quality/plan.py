@@ -22,7 +22,7 @@ _NAME = re.compile(r"([\w-]+)\.([\w.-]+)\.(v?\d+|latest)")
 
 
 @dataclass(frozen=True)
-class Plan:
+class QualityPlan:
     """The content of `JobSpec.quality`."""
 
     suite: str
@@ -64,7 +64,7 @@ def prepare(
     # The job reads a copy, so an edit made meanwhile cannot reach it unchecked, and a result can name its exact suite.
     url = f"{root}suites/{name}-{sha256(body).hexdigest()[:16]}.json"
     objects.write(url, body)
-    plan = Plan(
+    plan = QualityPlan(
         name,
         url,
         layer,

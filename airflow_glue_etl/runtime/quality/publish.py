@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from airflow_glue_etl.runtime.quality.plan import Plan
-from airflow_glue_etl.runtime.quality.result import Result
+from airflow_glue_etl.runtime.quality.plan import QualityPlan
+from airflow_glue_etl.runtime.quality.result import QualityResult
 from airflow_glue_etl.runtime.s3 import in_parallel
 from airflow_glue_etl.runtime.store.folder import Store
 
@@ -22,7 +22,7 @@ NAMESPACE = "GlueEtl/Quality"
 _NOTE = "quality"
 
 
-def publish(result: Result, plan: Plan, store: Store, cloudwatch: CloudWatchClient) -> str | None:
+def publish(result: QualityResult, plan: QualityPlan, store: Store, cloudwatch: CloudWatchClient) -> str | None:
     """Gives the result's URL if it was stored. What cannot be published is a warning, and never costs the batch."""
     folder = f"{plan.results.rstrip('/')}/dataset={plan.dataset}/"
     url = f"{folder}date={result.validated_at[:10]}/{result.batch_id}.{result.pipeline}.json"
@@ -39,13 +39,13 @@ def publish(result: Result, plan: Plan, store: Store, cloudwatch: CloudWatchClie
     return stored
 
 
-def latest_result(store: Store) -> Result | None:
+def latest_result(store: Store) -> QualityResult | None:
     """A pipeline's last validation, refused or not, in one request."""
     body = store.objects.find(_latest_url(store))
-    return None if body is None else Result.decode(body, _latest_url(store))
+    return None if body is None else QualityResult.decode(body, _latest_url(store))
 
 
-def recent_results(store: Store, count: int, days: int = 366) -> list[Result]:
+def recent_results(store: Store, count: int, days: int = 366) -> list[QualityResult]:
     """A pipeline's last validations, oldest first, from no more than `days` before the last of them."""
     latest, folder = latest_result(store), store.note(_NOTE).get("results")
     if latest is None or folder is None:
@@ -53,7 +53,7 @@ def recent_results(store: Store, count: int, days: int = 366) -> list[Result]:
     since = date.fromisoformat(latest.validated_at[:10]) - timedelta(days)
     listed = store.objects.list(folder, after=f"{folder}date={since}")
     urls = [item.url for item in listed if item.url.endswith(f".{latest.pipeline}.json")][-count:]
-    results = in_parallel(lambda url: Result.decode(store.objects.read(url), url), urls)
+    results = in_parallel(lambda url: QualityResult.decode(store.objects.read(url), url), urls)
     # Dev and prod may share a folder of results, and the pipeline's name.
     earlier = [result for result in results if result.root == latest.root and result.batch_id != latest.batch_id]
     return [*earlier, latest][-count:]
@@ -63,7 +63,7 @@ def _latest_url(store: Store) -> str:
     return f"{store.root}notes/latest-quality-result.json"
 
 
-def _send_metrics(result: Result, cloudwatch: CloudWatchClient) -> None:
+def _send_metrics(result: QualityResult, cloudwatch: CloudWatchClient) -> None:
     cloudwatch.put_metric_data(
         Namespace=NAMESPACE,
         MetricData=[

@@ -37,7 +37,7 @@ def layer_of(suite: str) -> Layer:
 
 
 @dataclass(frozen=True)
-class Sample:
+class FailingRow:
     """Some columns of a failing row, as text."""
 
     source_file: str
@@ -45,7 +45,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExpectationResult:
     """Of one expectation."""
 
     expectation: str
@@ -59,7 +59,7 @@ class Outcome:
     observed: str | None = None
     error: str | None = None
     """Why it could not be worked out. As in Great Expectations, it then counts as not met."""
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[FailingRow] = field(default_factory=list)
 
     @property
     def holds_back(self) -> bool:
@@ -74,11 +74,11 @@ class Outcome:
         return f"{self.unexpected:,} of {self.checked:,} rows"
 
 
-def score(outcomes: Sequence[Outcome]) -> float:
+def score(outcomes: Sequence[ExpectationResult]) -> float:
     return sum(outcome.met for outcome in outcomes) / len(outcomes)
 
 
-def decide(outcomes: Sequence[Outcome], layer: str, threshold: float, accept: bool) -> str:
+def decide(outcomes: Sequence[ExpectationResult], layer: str, threshold: float, accept: bool) -> str:
     """A failed warning or info lowers the score, but never counts against the threshold."""
     if sum(not outcome.holds_back for outcome in outcomes) / len(outcomes) >= threshold - 1e-9:
         return PASSED
@@ -93,7 +93,7 @@ def percent(share: float) -> str:
 
 
 @dataclass(frozen=True)
-class Result:
+class QualityResult:
     """One validation. Stored as one line of JSON, which Athena reads as a row."""
 
     pipeline: str
@@ -111,14 +111,14 @@ class Result:
     rows_checked: int
     rows_failing: int
     """The rows that break a failed, critical expectation. They are in quarantine unless the batch was refused."""
-    expectations: list[Outcome]
+    expectations: list[ExpectationResult]
 
     @property
     def rows_quarantined(self) -> int:
         return 0 if self.status == REFUSED else self.rows_failing
 
     @property
-    def failed(self) -> list[Outcome]:
+    def failed(self) -> list[ExpectationResult]:
         """The most severe first."""
         return sorted((item for item in self.expectations if not item.met), key=lambda item: not item.holds_back)
 
@@ -163,10 +163,10 @@ class Result:
         return encode(vars(self)) + b"\n"
 
     @classmethod
-    def decode(cls, body: bytes, url: str) -> Result:
+    def decode(cls, body: bytes, url: str) -> QualityResult:
         fields = decode(body, url)
         fields["expectations"] = [
-            Outcome(**{**item, "samples": [Sample(**sample) for sample in item["samples"]]})
+            ExpectationResult(**{**item, "samples": [FailingRow(**sample) for sample in item["samples"]]})
             for item in fields["expectations"]
         ]
         return cls(**fields)

@@ -10,13 +10,13 @@ import boto3
 from botocore.config import Config
 from pyspark.sql import DataFrame
 
-from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.sorting import sort_rows
 from airflow_glue_etl.runtime.quality.engine.validation import validate
 from airflow_glue_etl.runtime.quality.kinds import GX_REQUIREMENT
-from airflow_glue_etl.runtime.quality.plan import Plan
+from airflow_glue_etl.runtime.quality.plan import QualityPlan
 from airflow_glue_etl.runtime.quality.publish import publish
-from airflow_glue_etl.runtime.quality.result import REFUSED, Result, decide, score
+from airflow_glue_etl.runtime.quality.result import REFUSED, QualityResult, decide, score
 from airflow_glue_etl.runtime.quality.suite import Suite, SuiteError
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.spark.build import Gate, Gated
@@ -31,7 +31,7 @@ def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | No
     """Call this before starting Spark: the suite loads meanwhile, and so does Great Expectations if it is needed."""
     if spec.quality is None:
         return None
-    plan, session = Plan(**spec.quality), session or boto3.Session()
+    plan, session = QualityPlan(**spec.quality), session or boto3.Session()
     background = ThreadPoolExecutor(max_workers=1)
     suite = background.submit(_load, plan, Objects(session.client("s3")))
     background.shutdown(wait=False)
@@ -40,7 +40,7 @@ def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | No
         glue = session.client("glue") if plan.references else None
         validation = validate(suite.result(), frame, _merge(spec), glue)
         rows = sort_rows(frame, validation, spec.key)
-        result = Result(
+        result = QualityResult(
             pipeline=spec.pipeline,
             root=spec.root,
             run_id=work.batch_id.partition("-")[2],
@@ -65,7 +65,7 @@ def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | No
     return gate
 
 
-def _load(plan: Plan, objects: Objects) -> Suite:
+def _load(plan: QualityPlan, objects: Objects) -> Suite:
     suite = plan.load(objects)
     if suite.needs_gx:
         try:
@@ -75,7 +75,7 @@ def _load(plan: Plan, objects: Objects) -> Suite:
     return suite
 
 
-def _merge(spec: JobSpec) -> Merge:
+def _merge(spec: JobSpec) -> MergeOrder:
     if spec.mode == "append":
-        return Merge()
-    return Merge([*spec.key, spec.version] if spec.mode == "scd2" and spec.version else spec.key, spec.version)
+        return MergeOrder()
+    return MergeOrder([*spec.key, spec.version] if spec.mode == "scd2" and spec.version else spec.key, spec.version)

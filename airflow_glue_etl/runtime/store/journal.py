@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Index:
+class JournalIndex:
     """All entries so far folded into one, and saved, so that no run has to read the whole journal."""
 
     number: int = 0
@@ -29,7 +29,7 @@ class Index:
     files: dict[str, SourceFile] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, store: Store) -> Index:
+    def read(cls, store: Store) -> JournalIndex:
         saved = store.note("index")
         index = cls(**{**saved, "files": {row[0]: SourceFile(*row) for row in saved.get("files", [])}})
         for entry in store.entries_after(index.number):
@@ -58,7 +58,9 @@ class Index:
         return None
 
 
-def next_entry(index: Index, path: str, deliveries: Sequence[Sequence[S3Object]], not_before: int = 0) -> JournalEntry:
+def next_entry(
+    index: JournalIndex, path: str, deliveries: Sequence[Sequence[S3Object]], not_before: int = 0
+) -> JournalEntry:
     # The job passes over entries from outside its source path, so a new path journals what it holds afresh.
     moved = index.sources[-1:] != [path]
     number = max(index.delivery, not_before)
@@ -79,11 +81,11 @@ def next_entry(index: Index, path: str, deliveries: Sequence[Sequence[S3Object]]
 
 def record_deliveries(
     store: Store, rules: SourceRules, list_objects: Callable[[], Iterable[S3Object]], not_before: int = 0
-) -> tuple[Index, int]:
+) -> tuple[JournalIndex, int]:
     """The index as it now stands, and how many files this call added to it."""
     while True:
         # The index is read first: if another run journals after that, our listing may be older, and the write fails.
-        index = Index.read(store)
+        index = JournalIndex.read(store)
         objects = list(list_objects())
         if not objects and rules.path not in index.sources:
             raise PermanentError(f"There is nothing under {rules.path}. Check the path, or deliver a first file.")

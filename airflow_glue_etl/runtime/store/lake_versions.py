@@ -10,13 +10,13 @@ from airflow_glue_etl.runtime.store.records import SourceFile, decode, encode
 
 
 @dataclass(frozen=True)
-class Folder:
+class DataFolder:
     files: list[str]
     rows: int
 
 
 @dataclass(frozen=True)
-class Held:
+class KeptFile:
     """A source file whose rows are kept, for the table itself or for pipelines downstream."""
 
     file: SourceFile
@@ -27,7 +27,7 @@ class Held:
 
 
 @dataclass(frozen=True)
-class Version:
+class TableVersion:
     """The whole table after one batch, whose id it shares."""
 
     id: str
@@ -37,10 +37,10 @@ class Version:
     """Redshift types. A folder that is older than a column lacks it."""
     stored_types: dict[str, str] = field(default_factory=dict)
     """The same and the bookkeeping columns, as Spark and the catalog spell them."""
-    held: list[Held] = field(default_factory=list)
+    held: list[KeptFile] = field(default_factory=list)
     table: list[str] = field(default_factory=list)
     """The folders whose rows are the table's."""
-    folders: dict[str, Folder] = field(default_factory=dict)
+    folders: dict[str, DataFolder] = field(default_factory=dict)
     """Those of `held` and of `table`, by URL."""
     location: str | None = None
     """For the catalog: the table's only folder, or a folder with a list of its files. None until there are rows."""
@@ -54,7 +54,7 @@ class Version:
             )
 
 
-class Versions:
+class TableVersions:
     def __init__(self, objects: Objects, path: str) -> None:
         self.objects, self.path = objects, path
         self.data = f"{path}data/"
@@ -71,18 +71,18 @@ class Versions:
         ids = (name.removesuffix(".json") for name in times if name.endswith(".json"))
         return {version_id: times.get(f"{version_id}.published") for version_id in ids}
 
-    def newest(self, published: bool = False) -> Version | None:
+    def newest(self, published: bool = False) -> TableVersion | None:
         ids = [version_id for version_id, time in self.listing().items() if time or not published]
         return self.read(ids[-1]) if ids else None
 
-    def read(self, version_id: str) -> Version:
+    def read(self, version_id: str) -> TableVersion:
         url = f"{self._shelf}{version_id}.json"
         fields = decode(self.objects.read(url), url)
-        fields["held"] = [Held(**{**held, "file": SourceFile(**held["file"])}) for held in fields["held"]]
-        fields["folders"] = {name: Folder(**folder) for name, folder in fields["folders"].items()}
-        return Version(**fields)
+        fields["held"] = [KeptFile(**{**held, "file": SourceFile(**held["file"])}) for held in fields["held"]]
+        fields["folders"] = {name: DataFolder(**folder) for name, folder in fields["folders"].items()}
+        return TableVersion(**fields)
 
-    def write(self, version: Version) -> None:
+    def write(self, version: TableVersion) -> None:
         self.objects.write(f"{self._shelf}{version.id}.json", encode(vars(version)))
 
     def mark_published(self, version_id: str) -> None:

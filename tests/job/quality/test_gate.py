@@ -9,7 +9,7 @@ import pyarrow.parquet
 import pytest
 
 from airflow_glue_etl.runtime.quality import GATE_FAILED, GateFailed, SuiteError, latest_result, prepare
-from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.references import read_columns
 from airflow_glue_etl.runtime.quality.engine.validation import validate
 from airflow_glue_etl.runtime.quality.suite import read_suite
@@ -199,7 +199,9 @@ def test_other_tables_may_be_csv_or_json_or_empty(spark, aws, lake):
 
 def outcomes(spark, *expectations):
     frame = spark.sql("SELECT 1 AS amount, date'2026-01-31' AS day, true AS paid, 1 AS _delivery, 1 AS _row")
-    return validate(read_suite(json.dumps({"expectations": expectations}).encode(), "s", "s"), frame, Merge()).outcomes
+    return validate(
+        read_suite(json.dumps({"expectations": expectations}).encode(), "s", "s"), frame, MergeOrder()
+    ).outcomes
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pytest
 from great_expectations.expectations import registry
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.quality.engine.across import Merge
+from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.time_format import matches_format
 from airflow_glue_etl.runtime.quality.engine.validation import validate
 from airflow_glue_etl.runtime.quality.kinds import COMPILED, GX_REQUIREMENT, KINDS
@@ -175,7 +175,9 @@ def test_verdicts_counts_and_figures_are_those_of_gx(spark, seed, rows):
 
     # Read both as typed above and as Great Expectations saves it, which differs for row conditions.
     document = items if seed % 2 else suite.to_json_dict()["expectations"]
-    validation = validate(read_suite(json.dumps({"expectations": document}).encode(), "suite", "here"), frame, Merge())
+    validation = validate(
+        read_suite(json.dumps({"expectations": document}).encode(), "suite", "here"), frame, MergeOrder()
+    )
 
     assert len(results) == len(items)
     ours, theirs = {}, {}

@@ -22,7 +22,7 @@ from airflow_glue_etl.runtime.store.records import DELIVERY, ROW
 
 
 @dataclass(frozen=True)
-class Merge:
+class MergeOrder:
     """Which rows the load will take for versions of one row."""
 
     identity: Sequence[str] = ()
@@ -36,7 +36,7 @@ class Merge:
         return frame.withColumn("_place", place).where("_place = 1")
 
 
-def unique_check(expectation: Expectation, frame: DataFrame, merge: Merge) -> Check:
+def unique_check(expectation: Expectation, frame: DataFrame, merge: MergeOrder) -> Check:
     """An update is no duplicate, so only the rows that will win the merge are compared."""
     names, checked = list(dict.fromkeys(expectation.columns)), checked_rows(expectation, frame)
     if merge.identity and set(merge.identity) <= set(names):

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from airflow_glue_etl.runtime.quality.engine.check import some
 from airflow_glue_etl.runtime.quality.engine.shape import data_columns
 from airflow_glue_etl.runtime.quality.engine.validation import Validation, gate_settings
-from airflow_glue_etl.runtime.quality.result import Outcome, Sample
+from airflow_glue_etl.runtime.quality.result import ExpectationResult, FailingRow
 from airflow_glue_etl.runtime.spark.rows import REASON
 from airflow_glue_etl.runtime.store.records import DELIVERY, ROW, SOURCE_FILE
 
@@ -19,8 +19,8 @@ SAMPLE_ROWS, SAMPLE_COLUMNS, SAMPLE_LENGTH = 5, 8, 120
 
 
 @dataclass(frozen=True)
-class Sorted:
-    outcomes: list[Outcome]
+class SortedRows:
+    outcomes: list[ExpectationResult]
     """With their samples."""
     rows_rejected: int = 0
     passed: DataFrame | None = None
@@ -28,10 +28,10 @@ class Sorted:
     rejected: DataFrame | None = None
 
 
-def sort_rows(frame: DataFrame, validation: Validation, key: Sequence[str] = ()) -> Sorted:
+def sort_rows(frame: DataFrame, validation: Validation, key: Sequence[str] = ()) -> SortedRows:
     outcomes = validation.outcomes
     if not validation.markers:
-        return Sorted(outcomes)
+        return SortedRows(outcomes)
     with gate_settings(frame):
         marked = frame
         for place, mark in validation.markers.items():
@@ -53,16 +53,16 @@ def sort_rows(frame: DataFrame, validation: Validation, key: Sequence[str] = ())
         },
     )
     outcomes = [replace(outcome, samples=samples.get(place, [])) for place, outcome in enumerate(outcomes)]
-    return Sorted(outcomes, rejected.count(), passed, rejected) if holding else Sorted(outcomes)
+    return SortedRows(outcomes, rejected.count(), passed, rejected) if holding else SortedRows(outcomes)
 
 
-def _samples(breaches: DataFrame, shown: dict[int, list[str]]) -> dict[int, list[Sample]]:
+def _samples(breaches: DataFrame, shown: dict[int, list[str]]) -> dict[int, list[FailingRow]]:
     """The first few rows that break each expectation, which are all that the driver ever sees."""
     names = sorted({name for names in shown.values() for name in names})
     turn = F.row_number().over(Window.partitionBy("_place").orderBy(DELIVERY, ROW))
     first = breaches.withColumn("_turn", turn).where(F.col("_turn") <= SAMPLE_ROWS)
     texts = (F.substring(F.col(name).cast("string"), 1, SAMPLE_LENGTH).alias(name) for name in names)
-    samples: dict[int, list[Sample]] = {place: [] for place in shown}
+    samples: dict[int, list[FailingRow]] = {place: [] for place in shown}
     for row in sorted(first.select("_turn", "_place", SOURCE_FILE, *texts).collect(), key=lambda row: row["_turn"]):
-        samples[row["_place"]].append(Sample(row[SOURCE_FILE], {name: row[name] for name in shown[row["_place"]]}))
+        samples[row["_place"]].append(FailingRow(row[SOURCE_FILE], {name: row[name] for name in shown[row["_place"]]}))
     return samples

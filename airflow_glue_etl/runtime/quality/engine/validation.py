@@ -11,7 +11,7 @@ from pyspark.errors import AnalysisException, IllegalArgumentException
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.quality.engine.across import Merge, order_check, unique_check
+from airflow_glue_etl.runtime.quality.engine.across import MergeOrder, order_check, unique_check
 from airflow_glue_etl.runtime.quality.engine.check import Check, Finding, Marker, chosen_rows, settled
 from airflow_glue_etl.runtime.quality.engine.references import reference_check
 from airflow_glue_etl.runtime.quality.engine.shape import column_set_check, data_columns, type_check
@@ -23,7 +23,7 @@ from airflow_glue_etl.runtime.quality.engine.statistics import (
 )
 from airflow_glue_etl.runtime.quality.engine.values import value_check
 from airflow_glue_etl.runtime.quality.kinds import REFERENCE
-from airflow_glue_etl.runtime.quality.result import Outcome
+from airflow_glue_etl.runtime.quality.result import ExpectationResult
 from airflow_glue_etl.runtime.quality.suite import Expectation, Suite, SuiteError, shorten
 from airflow_glue_etl.runtime.s3 import in_parallel
 
@@ -41,7 +41,7 @@ _SETTINGS = {
 @dataclass(frozen=True)
 class Validation:
     rows: int
-    outcomes: list[Outcome]
+    outcomes: list[ExpectationResult]
     markers: dict[int, Marker]
     """Of the failed row-level expectations, by their place in `outcomes`."""
 
@@ -63,7 +63,7 @@ def gate_settings(batch: DataFrame) -> Iterator[None]:
             spark.conf.set(name, value)
 
 
-def validate(suite: Suite, frame: DataFrame, merge: Merge, glue: GlueClient | None = None) -> Validation:
+def validate(suite: Suite, frame: DataFrame, merge: MergeOrder, glue: GlueClient | None = None) -> Validation:
     """`glue` is needed only for referential checks."""
     suite.check_columns(data_columns(frame))
     for expectation in suite.expectations:
@@ -96,7 +96,7 @@ def _check_syntax(expectation: Expectation, frame: DataFrame, suite: str) -> Non
         raise SuiteError(f"{suite}: Spark cannot read {expectation}: {_first_line(error)}") from None
 
 
-def _compile(suite: Suite, frame: DataFrame, merge: Merge, glue: GlueClient | None) -> Iterator[Check]:
+def _compile(suite: Suite, frame: DataFrame, merge: MergeOrder, glue: GlueClient | None) -> Iterator[Check]:
     from_gx: list[Check] = []
     if suite.needs_gx:
         from airflow_glue_etl.runtime.quality.engine.fallback import gx_checks  # installed only when a suite needs it
@@ -109,7 +109,7 @@ def _compile(suite: Suite, frame: DataFrame, merge: Merge, glue: GlueClient | No
             yield _unworkable(error)
 
 
-def _compile_one(expectation: Expectation, frame: DataFrame, merge: Merge, glue: GlueClient | None) -> Check:
+def _compile_one(expectation: Expectation, frame: DataFrame, merge: MergeOrder, glue: GlueClient | None) -> Check:
     kind = expectation.kind
     if kind == REFERENCE and glue:
         return reference_check(expectation, frame, glue)
@@ -157,7 +157,7 @@ def _first_line(error: Exception) -> str:
     return shorten(str(error).strip().partition("\n")[0], 300)
 
 
-def _outcome(expectation: Expectation, finding: Finding) -> Outcome:
+def _outcome(expectation: Expectation, finding: Finding) -> ExpectationResult:
     observed = None if finding.observed is None else shorten(str(finding.observed), 300)
     found = vars(replace(finding, observed=observed))
-    return Outcome(str(expectation), expectation.kind, expectation.columns, expectation.severity, **found)
+    return ExpectationResult(str(expectation), expectation.kind, expectation.columns, expectation.severity, **found)

@@ -11,20 +11,20 @@ from pyspark.sql import DataFrame, functions
 from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.spark.rows import quoted
 from airflow_glue_etl.runtime.spark.work import Work
-from airflow_glue_etl.runtime.store.lake_versions import Held, Version
+from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersion
 from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
 
 _ROWS_PER_TASK = 500_000
 
 
-def read_folders(work: Work, version: Version, urls: Collection[str]) -> DataFrame:
+def read_folders(work: Work, version: TableVersion, urls: Collection[str]) -> DataFrame:
     schema = ", ".join(f"{quoted(name)} {kind}" for name, kind in version.stored_types.items())
     frame = work.spark.read.schema(schema).option("__globPaths__", "false").parquet(*urls)
     # Otherwise each small file would be a task, and become a small file again.
     return frame.coalesce(1 + sum(version.folders[url].rows for url in urls) // _ROWS_PER_TASK)
 
 
-def read_held(work: Work, version: Version, wanted: Iterable[Held]) -> DataFrame | None:
+def read_held(work: Work, version: TableVersion, wanted: Iterable[KeptFile]) -> DataFrame | None:
     """The rows of these source files; None if no folder has any."""
     wanted = set(wanted)
     urls = {held.folder for held in wanted if held.folder}
@@ -41,7 +41,7 @@ def read_held(work: Work, version: Version, wanted: Iterable[Held]) -> DataFrame
     return frame.join(functions.broadcast(files), [SOURCE_FILE, DELIVERY], "left_anti")
 
 
-def conformed(frame: DataFrame, version: Version) -> DataFrame:
+def conformed(frame: DataFrame, version: TableVersion) -> DataFrame:
     """With the columns of `version`, in its order and of its types."""
     values = (
         f"try_cast({quoted(name) if name in frame.columns else 'NULL'} AS {kind}) AS {quoted(name)}"
@@ -50,12 +50,12 @@ def conformed(frame: DataFrame, version: Version) -> DataFrame:
     return frame.selectExpr(*values)
 
 
-def retyped(before: Version, after: Version) -> list[str]:
+def retyped(before: TableVersion, after: TableVersion) -> list[str]:
     new = after.stored_types
     return [name for name, kind in before.stored_types.items() if new[name] != kind]
 
 
-def check_retyping(frame: DataFrame, before: Version, after: Version) -> None:
+def check_retyping(frame: DataFrame, before: TableVersion, after: TableVersion) -> None:
     """Refuse a newly declared type that would change a value already stored."""
     for name in retyped(before, after):
         column, old, new = quoted(name), before.stored_types[name], after.stored_types[name]

@@ -19,7 +19,7 @@ from airflow_glue_etl.runtime.spark.lake.folders import check_retyping, conforme
 from airflow_glue_etl.runtime.spark.lake.keyed import write_merged
 from airflow_glue_etl.runtime.spark.rows import spark_type
 from airflow_glue_etl.runtime.spark.work import Work
-from airflow_glue_etl.runtime.store.lake_versions import Folder, Held, Version, Versions
+from airflow_glue_etl.runtime.store.lake_versions import DataFolder, KeptFile, TableVersion, TableVersions
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING, ROW, DataFile, Manifest, SourceFile, batch_number
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, select
 
@@ -27,11 +27,11 @@ from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, select
 class Table:
     def __init__(self, work: Work, path: str, complete: bool) -> None:
         """`complete` is whether this run reads the source from its beginning."""
-        self.work, self.versions = work, Versions(work.store.objects, path)
+        self.work, self.versions = work, TableVersions(work.store.objects, path)
         last = self.versions.newest()
         if last is None and not complete and work.store.note("columns"):
             raise PermanentError(self.versions.reset_advice)
-        self.last = last or Version("", work.store.root)
+        self.last = last or TableVersion("", work.store.root)
         self.last.check_owner(work.store.root, path)
         self.folders = dict(self.last.folders)
         # From the last version and not from the catalog, which lags while a batch waits to be published.
@@ -56,7 +56,7 @@ class Table:
             )
         return columns
 
-    def _append(self, batch: Manifest, version: Version) -> Version:
+    def _append(self, batch: Manifest, version: TableVersion) -> TableVersion:
         held = self._hold(batch, version, lambda file: file.name)
         table = sorted({item.folder for item in held if item.folder})
         deleted = self._rows(self.last.table) + batch.rows - self._rows(table)
@@ -68,12 +68,12 @@ class Table:
         counts = {"inserted": batch.rows, "deleted": max(deleted, 0)}
         return replace(version, held=held, table=table, location=location, counts=counts)
 
-    def _upsert(self, batch: Manifest, version: Version) -> Version:
+    def _upsert(self, batch: Manifest, version: TableVersion) -> TableVersion:
         # Rows of a file's earlier version stay in the table, so a pipeline downstream needs them too.
         version = replace(version, held=self._hold(batch, version, lambda file: (file.name, file.delivery)))
         return self._merge(batch, version) if batch.rows else version
 
-    def _snapshot(self, batch: Manifest, version: Version) -> Version:
+    def _snapshot(self, batch: Manifest, version: TableVersion) -> TableVersion:
         loaded = max((held.file.group for held in self.last.held), default=0)
         if not select("snapshot", [batch], newest_delivery=loaded).loaded:
             return replace(self.last, id=batch.id, counts={"superseded": batch.rows})
@@ -87,12 +87,14 @@ class Table:
         if 2 * version.counts.get("deleted", 0) > before and not self.work.accept:
             raise DataError(f"The newest snapshot would delete over half of {path}. {ACCEPT_ADVICE}")
         folder = version.location if batch.rows else None
-        return replace(version, held=[Held(file, batch.number, folder) for file in batch.sources])
+        return replace(version, held=[KeptFile(file, batch.number, folder) for file in batch.sources])
 
-    def _hold(self, batch: Manifest, version: Version, identity: Callable[[SourceFile], Hashable]) -> list[Held]:
+    def _hold(
+        self, batch: Manifest, version: TableVersion, identity: Callable[[SourceFile], Hashable]
+    ) -> list[KeptFile]:
         """Add the batch's files in place of their namesakes. A folder that loses only some of its own is rewritten."""
         folder = self._copy(batch) if batch.rows else None
-        added = [Held(file, batch.number, folder) for file in batch.sources]
+        added = [KeptFile(file, batch.number, folder) for file in batch.sources]
         standing = {identity(held.file): held for held in (*self.last.held, *added)}
         gone = {held for held in self.last.held if standing[identity(held.file)] is not held}
         touched = set(self.last.folders) if retyped(self.last, version) else {held.folder for held in gone} - {None}
@@ -103,7 +105,7 @@ class Table:
             self._note(self._url("kept"))
         return [replace(held, folder=self._url("kept")) if held in moving else held for held in standing.values()]
 
-    def _merge(self, batch: Manifest, version: Version) -> Version:
+    def _merge(self, batch: Manifest, version: TableVersion) -> TableVersion:
         frames = [self.work.spark.read.parquet(batch.data[0].url.rpartition("/")[0])] if batch.rows else []
         if self.last.table:
             frames.append(read_folders(self.work, self.last, self.last.table))
@@ -125,13 +127,13 @@ class Table:
             self.versions.objects.client.copy({"Bucket": bucket, "Key": key}, *split_url(folder + name))
             return name
 
-        self.folders[folder] = Folder(in_parallel(copy, batch.data), batch.rows)
+        self.folders[folder] = DataFolder(in_parallel(copy, batch.data), batch.rows)
         return folder
 
     def _note(self, folder: str) -> None:
         names = [item.url.removeprefix(folder) for item in self.versions.objects.list(folder)]
         rows = self.work.spark.read.schema(f"{ROW} bigint").parquet(folder).count()
-        self.folders[folder] = Folder([name for name in names if name.endswith(".parquet")], rows)
+        self.folders[folder] = DataFolder([name for name in names if name.endswith(".parquet")], rows)
 
     def _rows(self, folders: list[str]) -> int:
         return sum(self.folders[url].rows for url in folders)

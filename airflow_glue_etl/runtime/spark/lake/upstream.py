@@ -10,13 +10,13 @@ from airflow_glue_etl.runtime.spark.lake.folders import read_held
 from airflow_glue_etl.runtime.spark.rows import NO_TEXT, ORIGIN, REMARKS, Rows, quoted
 from airflow_glue_etl.runtime.spark.typed_input import TypedInput
 from airflow_glue_etl.runtime.spark.work import Work
-from airflow_glue_etl.runtime.store.lake_versions import Held, Versions
+from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersions
 from airflow_glue_etl.runtime.store.records import latest_files
 
 
 def read_upstream(work: Work, numbers: Collection[int]) -> TypedInput:
     """Each journal entry says up to which batch the upstream had published."""
-    version = Versions(work.store.objects, work.spec.source).newest(published=True)
+    version = TableVersions(work.store.objects, work.spec.source).newest(published=True)
     if version is None:
         raise PermanentError(f"{work.spec.source} has no published rows. Run the pipeline that writes there.")
     after = _published_by(work, min(numbers) - 1)
@@ -38,7 +38,7 @@ def _published_by(work: Work, number: int) -> int:
     return max((mark.delivery for mark in marks if mark.url == work.spec.source), default=0)
 
 
-def _current(held: list[Held], mode: str) -> list[Held]:
+def _current(held: list[KeptFile], mode: str) -> list[KeptFile]:
     """An upstream that upserts holds every version of a file. Appends take the last, and snapshots the last of all."""
     if mode == "append":
         return list({item.file.name: item for item in sorted(held, key=lambda item: item.file.delivery)}.values())
