@@ -109,6 +109,11 @@ class Work(ABC):
     def advance(self, finished: Watch | None) -> Watch | Result:
         """Go on from the wait that ended. After an error this is called again with the same watch."""
 
+    def delegate(self, part: Work, finished: Watch | None) -> Watch | Result:
+        """Advance a part of this work, which keeps what it must remember in the same memo."""
+        part.memo = self.memo
+        return part.advance(finished)
+
     def back_off(self) -> Pause:
         self.memo["pauses"] = self.memo.get("pauses", 0) + 1
         return Pause(seconds=min(10.0, backoff(self.memo["pauses"])))

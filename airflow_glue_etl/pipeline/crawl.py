@@ -21,6 +21,7 @@ from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import record_deliveries
+from airflow_glue_etl.runtime.store.notes import SourceTable
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def not_crawled(crawler: str | None, new_files: int) -> Result:
 def note_table(store: Store, table: Table, **more: Any) -> None:
     """Tell the job of the source's catalog table: its name for a user's script, and its types as a guide to guesses."""
     columns = {normalise_name(name): kind for name, kind in table["columns"].items()}
-    store.write_note("crawled", {"database": table["database"], "table": table["name"], "columns": columns, **more})
+    store.write(SourceTable(table["database"], table["name"], columns, **more))
 
 
 class ConfiguredCrawl(Crawl):
@@ -63,7 +64,7 @@ class ConfiguredCrawl(Crawl):
 
     def usual_seconds(self) -> float | None:
         """Glue's own figure leaves out the minute or so that a crawler spends stopping."""
-        seconds: float | None = self.store.note("crawled").get("seconds")
+        seconds: float | None = self.store.read(SourceTable).seconds
         return seconds
 
     def prepare(self) -> None:
@@ -84,7 +85,7 @@ class SourceCrawl(ConfiguredCrawl):
             seen = f"{index.head} {settings}"
             # Someone else's crawler may cover more than our source, and their script may read that too.
             shared = self.pipeline.crawler.name and not self.pipeline.job.built_in
-            if not index.head or (self.store.note("crawled").get("seen") == seen and not shared):
+            if not index.head or (self.store.read(SourceTable).seen == seen and not shared):
                 log.info("No new files under %s, so no crawl is started.", rules.path)
                 return not_crawled(self.name, 0)
             self.memo.update(seen=seen, new_files=new_files)

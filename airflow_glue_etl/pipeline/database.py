@@ -16,6 +16,7 @@ from airflow_glue_etl.pipeline.connections import find_connection
 from airflow_glue_etl.pipeline.crawl import ConfiguredCrawl, not_crawled, note_table
 from airflow_glue_etl.pipeline.transform import JournalRun
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.notes import DatabaseReader
 
 _URL = re.compile(
     r"jdbc:(?P<engine>postgresql|mysql|oracle|sqlserver):"
@@ -84,7 +85,7 @@ class DatabaseRun(JournalRun):
         reader = self._reader()
         unmoved = self.request.action == "disable" or self.bookmark.position() == START
         complete = "transformation_ctx" not in reader or (unmoved and not self.request.is_range)
-        self.store.write_note("reader", {"arguments": reader, "complete": complete})
+        self.store.write(DatabaseReader(reader, complete))
         return super().prepare_run()
 
     def _reader(self) -> dict[str, Any]:

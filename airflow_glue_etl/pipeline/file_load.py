@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.waiting import Attempt, Result, Watch
+from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load import Destination, Load
 from airflow_glue_etl.redshift.pending import TableLost
 from airflow_glue_etl.runtime.errors import PermanentError
@@ -18,12 +18,13 @@ from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import JournalIndex, record_deliveries
+from airflow_glue_etl.runtime.store.notes import SealedEntries
 from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
 
 log = logging.getLogger(__name__)
 
 
-class FileLoad(Load):
+class FileLoad(Work):
     def __init__(
         self,
         aws: Clients,
@@ -35,25 +36,24 @@ class FileLoad(Load):
         manifest: bool = False,
         accept: bool = False,
     ) -> None:
-        super().__init__(aws, attempt, Store(aws.s3, spec.root), destination, accept)
-        self.spec, self.rules, self.manifest = spec, rules, manifest
-
-    def trusts_receipt(self) -> bool:
-        return False  # a task that is run by hand should mend a table that was dropped by hand
+        super().__init__(aws, attempt)
+        self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
+        # A task that is run by hand should mend a table that was dropped by hand.
+        self.load = Load(aws, attempt, self.store, destination, accept, trusts_receipt=False)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         if "source" not in self.memo:
             rules, objects = self._find_source()
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
             index, _ = record_deliveries(self.store, rules, objects, not_before=time.time_ns() // 1000)
-            self._seal(index, rules.path, self.store.note("sealed").get("through", 0))
+            self._seal(index, rules.path, self.store.read(SealedEntries).through)
             self.memo["source"] = rules.path
         try:
-            return super().advance(finished)
+            return self.delegate(self.load, finished)
         except TableLost:
-            log.warning("%s lacks rows that were loaded before, so all files are read again.", self.target.table)
+            log.warning("%s lacks rows that were loaded before, so all files are read again.", self.load.target.table)
             self._seal(JournalIndex.read(self.store), self.memo["source"], 0)
-            return super().advance(None)
+            return self.delegate(self.load, None)
 
     def _find_source(self) -> tuple[SourceRules, Callable[[], Iterable[S3Object]]]:
         """The source is a manifest, one file, or a folder."""
@@ -78,9 +78,9 @@ class FileLoad(Load):
                 files,
                 batch_id=new_batch_id(self.attempt.nonce),
                 complete=after == 0,
-                table_columns=self.warehouse.column_types(self.target.table),
+                table_columns=self.load.warehouse.column_types(self.load.target.table),
             )
-            self.store.write_note("sealed", {"through": index.number})
+            self.store.write(SealedEntries(index.number))
 
 
 def manifest_objects(objects: Objects, url: str) -> list[S3Object]:

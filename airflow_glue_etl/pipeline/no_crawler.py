@@ -20,6 +20,7 @@ from airflow_glue_etl.pipeline.file_form import FileForm, file_form
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import record_deliveries
+from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile
 
 log = logging.getLogger(__name__)
@@ -48,8 +49,8 @@ class DefineTable(Work):
                 "Set crawler.database to another database, or delete that table."
             )
         settings = sha256(self.pipeline.model_dump_json(include={"source", "columns"}).encode()).hexdigest()
-        last = self.store.note("crawled")
-        registered = last.get("delivery", 0) if existing and last.get("settings") == settings else 0
+        last = self.store.read(SourceTable)
+        registered = last.delivery if existing and last.settings == settings else 0
         if not files or files[0].delivery <= registered:
             log.info("No new files under %s.", self.path)
             return result
@@ -62,15 +63,14 @@ class DefineTable(Work):
             self.aws.glue.delete_table(DatabaseName=self.database, Name=self.name)
             existing, registered = {}, 0
         if not existing:  # If this try dies, the next must not take the old table's partitions for the new one's.
-            self.store.write_note("crawled", {})
+            self.store.write(SourceTable())
         definition = self._definition(form, keys, existing)
         definition["Parameters"][_LAYOUT] = layout
         if not put_table(self.aws, self.database, definition, existing):
             return self.back_off()
         if keys:
             self._register(definition["StorageDescriptor"], [file for file in files if file.delivery > registered])
-        note = {"database": self.database, "table": self.name, "settings": settings, "delivery": files[0].delivery}
-        self.store.write_note("crawled", note)
+        self.store.write(SourceTable(self.database, self.name, settings=settings, delivery=files[0].delivery))
         log.info("Defined the table %s.%s.", self.database, self.name)
         return result
 

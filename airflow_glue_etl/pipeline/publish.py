@@ -14,11 +14,10 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.glue.tables import OWNER, find_table, put_table, storage
-from airflow_glue_etl.redshift.sql.ledger import COUNTS
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.lake_versions import TableVersion, TableVersions
-from airflow_glue_etl.runtime.store.receipt import Entry, Receipt
+from airflow_glue_etl.runtime.store.receipt import COUNTS, Entry, Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, batch_number
 from airflow_glue_etl.runtime.store.retention import clean_up
 
@@ -60,11 +59,11 @@ class Publish(Work):
                 self.versions.mark_published(newest.id)
         elif sealed or self.store.batch_ids("history"):
             raise PermanentError(self.versions.reset_advice)
-        receipt = Receipt.read(self.store, self.table.path)
+        receipt = self.store.read(Receipt, self.table.path)
         if pending := self.store.manifests(batch for batch in sealed if batch not in receipt.batches):
             known = receipt.batches | {batch.id: self._entry(batch, batch.id in listing) for batch in pending}
-            receipt.batches = {batch: entry for batch, entry in known.items() if batch >= sealed[0]}
-            receipt.write(self.store)
+            receipt = Receipt(self.table.path, {batch: entry for batch, entry in known.items() if batch >= sealed[0]})
+            self.store.write(receipt, receipt.target)
         return self._finish(sealed, receipt)
 
     def _point(self, existing: Mapping[str, Any], version: TableVersion) -> bool:
@@ -107,7 +106,7 @@ class Publish(Work):
             remove_old_versions(self.versions, self.table.retention_days)
         except (ClientError, GlueEtlError) as error:
             log.warning("The table is published, but old files could not be removed: %s", error)
-        return receipt.summary(str(self.table), self.attempt)
+        return receipt.summary(str(self.table), self.attempt.made)
 
 
 def remove_old_versions(versions: TableVersions, days: float) -> None:

@@ -20,6 +20,7 @@ from airflow_glue_etl.runtime.errors import DataError, GlueEtlError
 from airflow_glue_etl.runtime.spec import ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile, batch_number, latest_files, new_batch_id
 
 log = logging.getLogger(__name__)
@@ -38,11 +39,11 @@ class ScriptRun(PipelineRun):
         super().__init__(aws, attempt, pipeline, request, pipeline.job.arguments, job_definition(pipeline))
 
     def prepare_run(self) -> dict[str, str]:
-        crawled = self.store.note("crawled")
+        crawled = self.store.read(SourceTable)
         arguments = {
             "--source_path": self.pipeline.source.path,
-            "--catalog_database": crawled.get("database"),
-            "--catalog_table": crawled.get("table"),
+            "--catalog_database": crawled.database,
+            "--catalog_table": crawled.table,
             OUTPUT: f"{self.store.root}outputs/{new_batch_id(self.attempt.nonce)}/",
             JOURNAL: str(JournalIndex.read(self.store).number),
         }

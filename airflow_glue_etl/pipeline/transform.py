@@ -24,6 +24,7 @@ from airflow_glue_etl.runtime import quality
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.notes import TableTypes
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +65,8 @@ class PipelineRun(JobRun):
             log.warning(
                 "Using the column types that %s last had, as it cannot be read now: %s", where.target.table, error
             )
-            return dict(self.store.note("table").get("columns", {}))
-        self.store.write_note("table", {"columns": columns})
+            return self.store.read(TableTypes).columns
+        self.store.write(TableTypes(columns))
         return columns
 
     def succeeded(self, run: Run, first_attempt: Run) -> Result | None:

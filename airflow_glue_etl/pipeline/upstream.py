@@ -37,8 +37,6 @@ class UpstreamJournal(Work):
                 return not_crawled(None, 0)
             mark = SourceFile(self.path, version.id, 0, max(new) / 1_000_000, max(new), self.path, max(new))
             entry = JournalEntry(index.number + 1, uuid4().hex, self.path, [mark])
-            if self.store.objects.create(self.store.entry_url(entry.number), entry.encode()):
+            if index.append(self.store, entry):
                 log.info("Journal entry %d: the rows of %d files, up to batch %s.", entry.number, len(new), version.id)
-                index.add(entry)
-                index.save(self.store)
                 return not_crawled(None, len(new))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from botocore.exceptions import ClientError
@@ -28,7 +28,8 @@ from airflow_glue_etl.redshift.warehouse import (
 )
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.receipt import Receipt, discarded
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
 from airflow_glue_etl.runtime.store.retention import clean_up
 from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, read_again, select
@@ -50,19 +51,27 @@ class Destination:
 
 
 class Load(Work):
+    """With `trusts_receipt`, batches that S3 knows to be loaded do not wake the warehouse."""
+
     def __init__(
-        self, aws: Clients, attempt: Attempt, store: Store, destination: Destination, accept: bool = False
+        self,
+        aws: Clients,
+        attempt: Attempt,
+        store: Store,
+        destination: Destination,
+        accept: bool = False,
+        trusts_receipt: bool = True,
     ) -> None:
         super().__init__(aws, attempt)
         self.store, self.destination, self.accept = store, destination, accept
-        self.target = destination.target
+        self.target, self.trusts_receipt = destination.target, trusts_receipt
         self.warehouse = Warehouse(aws, destination.address)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         sealed = self.store.batch_ids()
-        receipt = Receipt.read(self.store, str(self.destination))
+        receipt = self.store.read(Receipt, str(self.destination))
         if finished is None:
-            if self.trusts_receipt() and all(batch in receipt.batches for batch in sealed):
+            if self.trusts_receipt and all(batch in receipt.batches for batch in sealed):
                 return self._finish(sealed, receipt)
             if not self.attempt.first and (live := self.warehouse.find_live(self._name(self.attempt.task))):
                 log.info("Found statement %s, which an earlier try started.", live.statement_id)
@@ -76,9 +85,6 @@ class Load(Work):
             log.info("Another transaction got in first, so the load is planned again: %s", failed.reason)
             return self.back_off()
 
-    def trusts_receipt(self) -> bool:
-        return True
-
     def _load_next(self, finished: Watch | None, sealed: Sequence[str], receipt: Receipt) -> Watch | Result:
         table = self.target.table
         found = read_backlog(self.warehouse, self.store, self.target, sealed)
@@ -87,9 +93,9 @@ class Load(Work):
         if lost := sum(batch.id in receipt.batches for batch in found.pending):
             log.warning("%s was dropped or restored, so %d batches are loaded again.", table, lost)
             self.memo["reloaded"] = lost
-        current = Receipt(receipt.target, found.entries, self.memo.get("load_seconds", receipt.load_seconds))
-        if current != receipt:
-            current.write(self.store)
+        current = Receipt(str(self.destination), found.entries, self.memo.get("load_seconds", receipt.load_seconds))
+        if current != replace(receipt, target=current.target):
+            self.store.write(current, current.target)
         if not found.pending:
             return self._finish(sealed, current)
 
@@ -116,7 +122,7 @@ class Load(Work):
 
     def plan(self, found: Backlog) -> LoadPlan:
         """As many of the pending batches as fit one transaction. Reads only."""
-        ledger, given_up = Ledger(self.target.ledger, self.store.root), discarded(self.store)
+        ledger, given_up = Ledger(self.target.ledger, self.store.root), self.store.read(DiscardedBatches).batches
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
         limit = min(MAX_BATCHES, len(found.pending))
         while True:
@@ -191,5 +197,5 @@ class Load(Work):
             clean_up(self.store, sealed, receipt, self.destination.retention_days)
         except (ClientError, GlueEtlError) as error:
             log.warning("The load is complete, but old batches could not be removed: %s", error)
-        summary = receipt.summary(str(self.target.table), self.attempt)
+        summary = receipt.summary(str(self.target.table), self.attempt.made)
         return {**summary, "reloaded_batches": self.memo.get("reloaded", 0)}

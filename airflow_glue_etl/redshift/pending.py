@@ -12,9 +12,9 @@ from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.receipt import Entry, discarded
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
+from airflow_glue_etl.runtime.store.receipt import Entry
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
-from airflow_glue_etl.runtime.store.retention import removed_through
 
 
 class TableLost(PermanentError):
@@ -33,7 +33,7 @@ class Backlog:
 
 def read_backlog(warehouse: Warehouse, store: Store, target: TargetTable, sealed: Sequence[str]) -> Backlog:
     """Reads only."""
-    ledger, removed = Ledger(target.ledger, store.root), removed_through(store)
+    ledger, removed = Ledger(target.ledger, store.root), store.read(RemovedBatches).through
     oldest = min(filter(None, [removed, *sealed[:1]]), default="")
     set_up: list[str] = []
     try:
@@ -62,6 +62,6 @@ def read_backlog(warehouse: Warehouse, store: Store, target: TargetTable, sealed
 
 
 def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:
-    given_up = discarded(store)
+    given_up = store.read(DiscardedBatches).batches
     batches = store.manifests(batch for batch in kept if batch not in given_up)
     return any(batch.complete or (target.mode == "snapshot" and batch.sources) for batch in batches)

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 
 from airflow_glue_etl.cli import main
-from airflow_glue_etl.cli.inspection.batches import receipt_of
 from airflow_glue_etl.config import load_pipeline
+from airflow_glue_etl.pipeline.table import destination
 from airflow_glue_etl.runtime.quality.publish import publish
 from airflow_glue_etl.runtime.quality.result import FailingRow
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.receipt import discard
+from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Manifest
+from airflow_glue_etl.runtime.store.retention import discard
 from tests.quality.examples import PLAN, ROOT, outcomes, result
 
 MARKUP = '<img src="x" onerror="alert(1)">'
@@ -54,8 +55,8 @@ def test_the_page_shows_loads_scores_and_failing_rows_as_text(sandbox, report, t
     for batch in batches[1:]:
         store.seal(batch)
     assert " pending " in table_rows(report(orders="s3://lake/etl/")[1])[-2]
-    receipt = receipt_of(store, load_pipeline(tmp_path, "orders"))
-    replace(receipt, batches={batches[1].id: {"state": "loaded", "inserted": 990, "updated": 3}}).write(store)
+    table = str(destination(load_pipeline(tmp_path, "orders")))
+    store.write(Receipt(table, {batches[1].id: {"state": "loaded", "inserted": 990, "updated": 3}}), table)
     discard(store, batches[2].id, "wrong day", "someone")
 
     status, page = report(orders="s3://lake/etl/", fresh="s3://lake/etl/")

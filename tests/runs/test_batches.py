@@ -7,8 +7,8 @@ from unittest.mock import patch
 import pytest
 
 from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
-from airflow_glue_etl.runtime.store.receipt import discard
 from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
+from airflow_glue_etl.runtime.store.retention import discard
 from airflow_glue_etl.runtime.store.selection import select
 from tests.harness import counts, csv, revive
 

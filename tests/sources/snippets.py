@@ -5,13 +5,15 @@ from pathlib import Path
 
 import yaml
 
+from airflow_glue_etl.runtime.store.notes import SourceTable
+
 _PAGE = (Path(__file__).parents[2] / "docs/sources.md").read_text()
 SNIPPETS = {name: yaml.safe_load(text) for name, text in re.findall(r"```yaml\n# (\w+)\n(.*?)```", _PAGE, re.DOTALL)}
 
 
 def source_table(world):
-    note = world.store.note("crawled")
-    return world.glue.get_table(DatabaseName=note["database"], Name=note["table"])["Table"]
+    note = world.store.read(SourceTable)
+    return world.glue.get_table(DatabaseName=note.database, Name=note.table)["Table"]
 
 
 def source_columns(world):

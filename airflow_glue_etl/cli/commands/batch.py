@@ -9,7 +9,7 @@ from airflow_glue_etl.cli.inspection.batches import Batch, Shelves, read_batches
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.receipt import discard
+from airflow_glue_etl.runtime.store.retention import discard
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

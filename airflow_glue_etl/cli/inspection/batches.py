@@ -12,13 +12,12 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.table import destination
 from airflow_glue_etl.redshift.pending import TableLost, read_backlog
-from airflow_glue_etl.redshift.sql.ledger import OUTCOMES
 from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.lake_versions import TableVersions
-from airflow_glue_etl.runtime.store.receipt import Entry, Receipt, discarded
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
+from airflow_glue_etl.runtime.store.receipt import OUTCOMES, Entry, Receipt
 from airflow_glue_etl.runtime.store.records import Manifest
-from airflow_glue_etl.runtime.store.retention import removed_through
 
 Progress = Callable[[str], None]
 
@@ -60,7 +59,7 @@ class Shelves:
 
 
 def receipt_of(store: Store, pipeline: Pipeline) -> Receipt:
-    return Receipt.read(store, str(pipeline.target and (pipeline.target.path or destination(pipeline))))
+    return store.read(Receipt, str(pipeline.target and (pipeline.target.path or destination(pipeline))))
 
 
 def read_batches(aws: Clients, pipeline: Pipeline, progress: Progress) -> Shelves:
@@ -70,7 +69,7 @@ def read_batches(aws: Clients, pipeline: Pipeline, progress: Progress) -> Shelve
     if not pipeline.target or not (sealed or history):
         return Shelves([], [])
     # Read before the ledger: a load that ends in between must not look like one that the table has lost.
-    receipt, given_up = receipt_of(store, pipeline), discarded(store)
+    receipt, given_up = receipt_of(store, pipeline), store.read(DiscardedBatches).batches
     manifests: dict[str, Manifest] = {}
     published = False
     if path := pipeline.target.path:
@@ -84,7 +83,7 @@ def read_batches(aws: Clients, pipeline: Pipeline, progress: Progress) -> Shelve
     for shelf, batch_ids in ("sealed", kept), ("history", history):
         manifests |= {manifest.id: manifest for manifest in _read_manifests(store, batch_ids, shelf, progress)}
 
-    removed, batches = removed_through(store), []
+    removed, batches = store.read(RemovedBatches).through, []
     for batch_id, manifest in sorted(manifests.items()):
         entry = entries.get(batch_id) or (manifest.load if published else None) or {}
         unloaded = "discarded" if batch_id in given_up else "missing" if batch_id <= removed else "pending"

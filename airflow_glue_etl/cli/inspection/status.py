@@ -12,12 +12,11 @@ from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import OPTION, Bookmark
 from airflow_glue_etl.glue.job_definition import find_job
 from airflow_glue_etl.glue.runs import LIVE, Run, argument, runs_of, usage
-from airflow_glue_etl.redshift.sql.ledger import COUNTS
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK
 from airflow_glue_etl.runtime.quality import latest_result
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.receipt import discarded
-from airflow_glue_etl.runtime.store.retention import removed_through
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
+from airflow_glue_etl.runtime.store.receipt import COUNTS
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def status(aws: Clients, pipeline: Pipeline, run_count: int) -> Status:
     runs = list(islice(runs_of(aws, job), run_count)) if exists else []
     sealed = store.batch_ids() if pipeline.target else []
     loaded = receipt_of(store, pipeline).batches if pipeline.target else {}
-    done, removed = {*loaded, *discarded(store)}, removed_through(store)
+    done, removed = {*loaded, *store.read(DiscardedBatches).batches}, store.read(RemovedBatches).through
     recent = {run["Id"] for run in runs}
     made = store.manifests(batch for batch in sealed if batch.partition("-")[2] in recent)
     rows = {manifest.run_id: manifest.rows for manifest in made}

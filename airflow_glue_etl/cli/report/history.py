@@ -7,7 +7,8 @@ from typing import Any
 
 from airflow_glue_etl.runtime.quality import QualityResult, recent_results
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.receipt import Receipt, discarded
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Manifest
 
 
@@ -37,7 +38,7 @@ def read_history(pipeline: str, store: Store, receipt: Receipt, count: int) -> H
         *store.manifests(shown.intersection(removed), "history"),
         *store.manifests(shown.intersection(sealed)),
     ]
-    entries = {batch: {"state": "discarded"} for batch in discarded(store)} | receipt.batches
+    entries = {batch: {"state": "discarded"} for batch in store.read(DiscardedBatches).batches} | receipt.batches
     loads = [
         Load(manifest, manifest.load or entries.get(manifest.id, {}))
         for manifest in sorted(manifests, key=lambda manifest: manifest.id)

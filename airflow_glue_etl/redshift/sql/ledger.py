@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from airflow_glue_etl.redshift.sql.text import TableName, check, listed, literal, quote
+from airflow_glue_etl.runtime.store.receipt import COUNTS, OUTCOMES
 from airflow_glue_etl.runtime.store.records import BATCH, Manifest
 
 FORMAT_VERSION = 1
-OUTCOMES = ("inserted", "updated", "deleted", "unchanged", "stale")
-COUNTS = (*OUTCOMES, "superseded", "quarantined", "filtered", "rows_read")
 ENTRY = ("batch_id", "state", "task", "load_number", *COUNTS)
 """What `select_entries` returns of each row."""
 

@@ -13,13 +13,12 @@ from airflow_glue_etl.runtime.quality.plan import QualityPlan
 from airflow_glue_etl.runtime.quality.result import QualityResult
 from airflow_glue_etl.runtime.s3 import in_parallel
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import QualityFolder
 
 if TYPE_CHECKING:
     from mypy_boto3_cloudwatch import CloudWatchClient
 
 NAMESPACE = "GlueEtl/Quality"
-
-_NOTE = "quality"
 
 
 def publish(result: QualityResult, plan: QualityPlan, store: Store, cloudwatch: CloudWatchClient) -> str | None:
@@ -33,7 +32,7 @@ def publish(result: QualityResult, plan: QualityPlan, store: Store, cloudwatch: 
     # A whole copy, so that it outlives a lifecycle rule on the results, and is right even if the write above failed.
     with _or_warn("note the latest result"):
         store.objects.write(_latest_url(store), result.encode())
-        store.write_note(_NOTE, {"results": folder})
+        store.write(QualityFolder(folder))
     with _or_warn("send metrics to CloudWatch"):
         _send_metrics(result, cloudwatch)
     return stored
@@ -47,7 +46,7 @@ def latest_result(store: Store) -> QualityResult | None:
 
 def recent_results(store: Store, count: int, days: int = 366) -> list[QualityResult]:
     """A pipeline's last validations, oldest first, from no more than `days` before the last of them."""
-    latest, folder = latest_result(store), store.note(_NOTE).get("results")
+    latest, folder = latest_result(store), store.read(QualityFolder).results
     if latest is None or folder is None:
         return [latest] if latest else []
     since = date.fromisoformat(latest.validated_at[:10]) - timedelta(days)

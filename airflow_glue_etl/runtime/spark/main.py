@@ -19,6 +19,7 @@ from airflow_glue_etl.runtime.spark.typed_input import TypedInput
 from airflow_glue_etl.runtime.spark.work import Work
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import DatabaseReader
 from airflow_glue_etl.runtime.store.records import new_batch_id
 
 
@@ -43,11 +44,11 @@ def main() -> None:
 
 
 def read_database(glue: GlueContext, work: Work) -> TypedInput | None:
-    reader = work.store.note("reader")
+    reader = work.store.read(DatabaseReader)
     # A DynamoDB attribute may be a number in one item and text in the next. Spark would make a struct of that.
-    frame = glue.create_dynamic_frame.from_options(**reader["arguments"]).resolveChoice(choice="cast:string").toDF()
-    order = reader["arguments"]["connection_options"].get("jobBookmarkKeys", [])
-    return database_input(work, frame, order, reader["complete"])
+    frame = glue.create_dynamic_frame.from_options(**reader.arguments).resolveChoice(choice="cast:string").toDF()
+    order = reader.arguments["connection_options"].get("jobBookmarkKeys", [])
+    return database_input(work, frame, order, reader.complete)
 
 
 def new_entry_numbers(glue: GlueContext, store: Store) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from airflow_glue_etl.runtime.s3 import Objects, in_parallel
@@ -59,13 +60,17 @@ class Store:
         urls = [self.manifest_url(batch_id, shelf) for batch_id in batch_ids]
         return in_parallel(lambda url: Manifest.decode(self.objects.read(url), url), urls)
 
-    def read(self, kind: type[N]) -> N:
-        url = f"{self.root}notes/{kind.NAME}.json"
+    def read(self, kind: type[N], about: str = "") -> N:
+        """`about` tells apart the notes of a kind of which there are several."""
+        url = self._note_url(kind, about)
         body = self.objects.find(url)
-        return kind() if body is None else kind(**decode(body, url, kind.VERSION))
+        return kind() if body is None else kind.from_json(decode(body, url, kind.VERSION))
 
-    def write(self, note: Note) -> None:
-        self.objects.write(f"{self.root}notes/{note.NAME}.json", encode(vars(note), note.VERSION))
+    def write(self, note: Note, about: str = "") -> None:
+        self.objects.write(self._note_url(type(note), about), encode(note.to_json(), note.VERSION))
+
+    def _note_url(self, kind: type[Note], about: str) -> str:
+        return f"{self.root}notes/{kind.NAME}{about and '/' + sha256(about.encode()).hexdigest()[:16]}.json"
 
     def note(self, name: str) -> dict[str, Any]:
         """A small JSON document; empty if it was never written."""

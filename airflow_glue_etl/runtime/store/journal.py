@@ -5,20 +5,24 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, Self
 from uuid import uuid4
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import Note
 from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class JournalIndex:
+class JournalIndex(Note):
     """All entries so far folded into one, and saved, so that no run has to read the whole journal."""
+
+    NAME = "index"
 
     number: int = 0
     head: str = ""
@@ -30,14 +34,26 @@ class JournalIndex:
 
     @classmethod
     def read(cls, store: Store) -> JournalIndex:
-        saved = store.note("index")
-        index = cls(**{**saved, "files": {row[0]: SourceFile(*row) for row in saved.get("files", [])}})
+        index = store.read(cls)
         for entry in store.entries_after(index.number):
             index.add(entry)
         return index
 
-    def save(self, store: Store) -> None:
-        store.write_note("index", {**vars(self), "files": [list(vars(file).values()) for file in self.files.values()]})
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        fields["files"] = {row[0]: SourceFile(*row) for row in fields["files"]}
+        return cls(**fields)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "files": [list(vars(file).values()) for file in self.files.values()]}
+
+    def append(self, store: Store, entry: JournalEntry) -> bool:
+        """Write the journal's next entry. False if another run has written one first."""
+        if not store.objects.create(store.entry_url(entry.number), entry.encode()):
+            return False
+        self.add(entry)
+        store.write(self)
+        return True
 
     def add(self, entry: JournalEntry) -> None:
         self.number, self.head = entry.number, entry.token if entry.files else self.head
@@ -99,8 +115,6 @@ def record_deliveries(
         entry = next_entry(index, rules.path, deliveries, not_before)
         if not entry.files and not entry.removed and rules.path in index.sources:
             return index, 0
-        if store.objects.create(store.entry_url(entry.number), entry.encode()):
+        if index.append(store, entry):
             log.info("Journal entry %d: %d new files, %d gone.", entry.number, len(entry.files), len(entry.removed))
-            index.add(entry)
-            index.save(store)
             return index, len(entry.files)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import batch_number
 
@@ -18,9 +19,10 @@ LONGEST_RUN_DAYS = 7
 """Glue's longest timeout. Younger output without a manifest may be a live run's."""
 
 
-def removed_through(store: Store) -> str:
-    """The id of the newest batch whose data is gone. A table whose ledger lacks it cannot be mended from batches."""
-    return str(store.note("removed").get("through", ""))
+def discard(store: Store, batch_id: str, reason: str, by: str) -> None:
+    """Give up a pending batch. It is removed like any other once a load has written that to the ledger."""
+    record = {"reason": reason, "by": by, "at": time.time()}
+    store.write(DiscardedBatches({**store.read(DiscardedBatches).batches, batch_id: record}))
 
 
 def _older_than(days: float, name: str) -> bool:
@@ -31,7 +33,7 @@ def _older_than(days: float, name: str) -> bool:
 def clean_up(store: Store, sealed: Sequence[str], receipt: Receipt, days: float) -> None:
     expired = list(takewhile(lambda batch: batch in receipt.batches and _older_than(days, batch), sealed))
     if expired:
-        store.write_note("removed", {"through": max(expired[-1], removed_through(store))})
+        store.write(RemovedBatches(max(expired[-1], store.read(RemovedBatches).through)))
         for manifest in store.manifests(expired):
             record = replace(manifest, data=[], load=receipt.batches[manifest.id])
             store.objects.write(store.manifest_url(manifest.id, "history"), record.encode())
