@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from botocore import xform_name
 
+from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.glue.connections import database_of
+from airflow_glue_etl.sandbox.glue.runs import JobRun
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, invalid
 from airflow_glue_etl.sandbox.spark.java import MISSING_JDBC_DRIVER, find_jdbc_driver
 
 if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.server import Sandbox
+    from airflow_glue_etl.sandbox.redshift import Warehouse
 
 
 class Control:
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
+    """Each private method is an operation, so nothing else here has a private name."""
+
+    def __init__(self, faults: Faults, warehouse: Callable[[], Warehouse], job_run: Callable[[str], JobRun]) -> None:
+        self.faults = faults
+        self.warehouse = warehouse
+        self.job_run = job_run
 
     def handle(self, _region: str, operation: str, request: Json) -> Json:
         action = getattr(self, f"_{xform_name(operation)}", None)
@@ -29,13 +36,13 @@ class Control:
         pass
 
     def _add_fault(self, **fault: Any) -> None:
-        self._sandbox.faults.add(**fault)
+        self.faults.add(**fault)
 
     def _clear_faults(self) -> None:
-        self._sandbox.faults.clear()
+        self.faults.clear()
 
     def _query(self, sql: str, database: str) -> Any:
-        warehouse = self._sandbox.warehouse
+        warehouse = self.warehouse()
         try:
             result = warehouse.query(sql, database=database)
         except Exception as error:
@@ -43,22 +50,22 @@ class Control:
         return json.loads(json.dumps(result, default=str))
 
     def _new_files(self, run: str, context: str, paths: list[str], **options: Any) -> list[Any]:
-        return list(self._sandbox.job_run(run).select_files(context, paths, **options))
+        return list(self.job_run(run).select_files(context, paths, **options))
 
     def _jdbc_url(self, run: str, connection: str | None, url: str | None) -> str:
-        job_run = self._sandbox.job_run(run)
+        job_run = self.job_run(run)
         if connection and connection not in job_run.connections:
             raise invalid(f"Connection {connection} is not among the job's Connections")
         if not find_jdbc_driver():
             raise invalid(MISSING_JDBC_DRIVER)
-        url = self._sandbox.glue(job_run.region).connections.url(connection) if connection else url
-        return self._sandbox.warehouse.jdbc_url(database_of(url or ""))
+        url = job_run.connection_url(connection) if connection else url
+        return self.warehouse().jdbc_url(database_of(url or ""))
 
     def _key_range(self, run: str, context: str) -> Any:
-        return self._sandbox.job_run(run).reading.key_range(context)
+        return self.job_run(run).reading.key_range(context)
 
     def _pass_keys(self, run: str, context: str, keys: list[str]) -> None:
-        self._sandbox.job_run(run).reading.pass_keys(context, keys)
+        self.job_run(run).reading.pass_keys(context, keys)
 
     def _commit(self, run: str) -> None:
-        self._sandbox.job_run(run).commit()
+        self.job_run(run).commit()

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import copy
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
+from airflow_glue_etl.sandbox.glue.service import Glue
 from airflow_glue_etl.sandbox.protocol import Json
 
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.server import Sandbox
 
-
-def extend_rule(sandbox: Sandbox, region: str, operation: str, request: Json) -> None:
+def extend_rule(account: str, glue: Callable[[str], Glue], region: str, operation: str, request: Json) -> None:
     """Look at a request on its way to moto, and take over the delivery for a rule that is given targets."""
     if operation != "PutTargets":
         return
     from moto.events.models import Rule, events_backends
     from moto.sns.models import sns_backends
 
-    bus = events_backends[sandbox.account][region].event_buses.get(
-        request.get("EventBusName", "default").split("/")[-1]
-    )
+    bus = events_backends[account][region].event_buses.get(request.get("EventBusName", "default").split("/")[-1])
     if bus is None or request["Rule"] not in bus.rules:
         return
     rule: Any = bus.rules[request["Rule"]]
@@ -32,9 +29,9 @@ def extend_rule(sandbox: Sandbox, region: str, operation: str, request: Json) ->
         for target in rule.targets:
             service, resource = target["Arn"].split(":")[2], target["Arn"].rpartition("/")[2]
             if service == "glue":
-                sandbox.glue(region).triggers.notify(resource)
+                glue(region).triggers.notify(resource)
             elif service == "sns":
-                sns_backends[sandbox.account][region].publish(json.dumps(event, default=str), target["Arn"])
+                sns_backends[account][region].publish(json.dumps(event, default=str), target["Arn"])
             else:
                 narrowed = copy.copy(rule)
                 narrowed.targets = [target]

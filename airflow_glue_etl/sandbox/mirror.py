@@ -9,41 +9,42 @@ from __future__ import annotations
 
 import os
 import shutil
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import Path
 from stat import S_ISREG
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.storage import Storage
+from moto.s3.models import FakeKey, S3Backend
 
 # Where Hadoop and Spark keep files until a task or job commits. On S3 these are unfinished uploads.
 _UNCOMMITTED = ("_temporary", ".spark-staging-")
 
 
 class Mirror:
-    def __init__(self, root: Path, storage: Storage) -> None:
+    def __init__(self, root: Path, storage: S3Backend, lock: threading.RLock) -> None:
         self.root = root
         self.changed: set[tuple[str, str]] = set()
         self._storage = storage
+        self._lock = lock
         self._stamps: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         self._jobs = 0
 
     @contextmanager
     def mounted(self) -> Iterator[dict[str, Path]]:
         """Keep the folder in step for the length of a job. Gives each bucket's folder."""
-        with self._storage.request():
+        with self._lock:
             self._jobs += 1
             folders = {name: self.root / name for name in self._storage.buckets}
             for folder in folders.values():
                 folder.mkdir(parents=True, exist_ok=True)
+            self.write_changes()
         try:
             yield folders
         finally:
-            with self._storage.lock:
+            with self._lock:
                 for bucket in self._storage.buckets:
                     self.collect(bucket, "")
                 self._jobs -= 1
@@ -90,7 +91,7 @@ class Mirror:
         return self.root / bucket / key if _fits(key) else None
 
     def _write(self, bucket: str, key: str, path: Path) -> None:
-        stamps, stored = self._stamps[bucket], self._storage.current(bucket, key)
+        stamps, stored = self._stamps[bucket], current(self._storage, bucket, key)
         if stored is None:
             if not key.endswith("/") and path.is_file():
                 path.unlink()
@@ -114,12 +115,12 @@ class Mirror:
 
     def _prune(self, bucket: str, folder: str) -> None:
         """On S3 a folder ends with its last object."""
-        while folder and not self._storage.current(bucket, f"{folder}/"):
+        while folder and not current(self._storage, bucket, f"{folder}/"):
             try:
                 (self.root / bucket / folder).rmdir()
             except OSError:
                 return
-            if self._storage.current(bucket, folder):
+            if current(self._storage, bucket, folder):
                 self.changed.add((bucket, folder))
             folder = folder.rpartition("/")[0]
 
@@ -134,6 +135,12 @@ class Mirror:
                         self._prune(bucket, key.rpartition("/")[0])
                 elif not files and not folders:
                     self._prune(bucket, key)
+
+
+def current(storage: S3Backend, bucket: str, key: str) -> FakeKey | None:
+    """The object as it is stored, without a look at what Spark has written."""
+    found = storage.buckets[bucket].keys.get(key) if bucket in storage.buckets else None
+    return found if isinstance(found, FakeKey) else None
 
 
 def _fits(key: str) -> bool:

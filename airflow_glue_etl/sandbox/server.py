@@ -27,7 +27,8 @@ from airflow_glue_etl.sandbox.environment import aws_variables
 from airflow_glue_etl.sandbox.events import extend_rule
 from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.gateway import REGION, Call, Gateway, Handler, RequestHandler
-from airflow_glue_etl.sandbox.glue.runs import JobRun
+from airflow_glue_etl.sandbox.glue.region import Region
+from airflow_glue_etl.sandbox.glue.runs import JobRun, Runners
 from airflow_glue_etl.sandbox.glue.service import Glue
 from airflow_glue_etl.sandbox.spark.scripts import ScriptRunner
 from airflow_glue_etl.sandbox.storage import Storage
@@ -58,7 +59,7 @@ class Sandbox:
         job_runner: Callable[[JobRun], object] | None = None,
         call_limit: int | None = None,
     ) -> None:
-        self.timings = timings or Timings()
+        self._timings = timings or Timings()
         self.job_runner = job_runner
         self.faults = Faults()
         self._address = (host, port)
@@ -92,6 +93,14 @@ class Sandbox:
 
     def stop(self) -> None:
         self._cleanup.close()
+
+    @property
+    def timings(self) -> Timings:
+        return self._timings
+
+    @timings.setter
+    def timings(self, timings: Timings) -> None:
+        vars(self._timings).update(vars(timings))  # in place, since the services hold it
 
     @property
     def calls(self) -> list[Call]:
@@ -150,15 +159,17 @@ class Sandbox:
     def glue(self, region: str = REGION) -> Glue:
         with _process_lock:
             if region not in self._regions:
-                self._regions[region] = Glue(self, region)
+                runners = Runners(lambda run: self.scripts.run(run), lambda: self.job_runner)
+                shared = Region(region, self.storage, self.timings)
+                self._regions[region] = Glue(shared, runners, lambda database: self.warehouse.dsn(database))
             return self._regions[region]
 
     def _serve(self, cleanup: ExitStack) -> None:
         handlers: dict[str, Handler] = {
             "glue": lambda region, operation, request: self.glue(region).handle(operation, request),
             "redshift-data": lambda _, operation, request: self.warehouse.handle(operation, request),
-            "events": partial(extend_rule, self),
-            "sandbox": Control(self).handle,
+            "events": partial(extend_rule, self.account, self.glue),
+            "sandbox": Control(self.faults, lambda: self.warehouse, self.job_run).handle,
         }
         self._gateway = Gateway(self.account, self.storage, self.faults, handlers)
         self._gateway.call_limit = self._call_limit

@@ -14,7 +14,7 @@ from moto.core.utils import utcnow
 from moto.s3.exceptions import BucketAlreadyExists, MissingBucket
 from moto.s3.models import FakeBucket, FakeKey, FakeMultipart, S3Backend, s3_backends
 
-from airflow_glue_etl.sandbox.mirror import Mirror
+from airflow_glue_etl.sandbox.mirror import Mirror, current
 from airflow_glue_etl.sandbox.protocol import AwsError
 
 
@@ -38,7 +38,7 @@ class Storage(S3Backend):
     def __init__(self, account: str, mirror: Path) -> None:
         super().__init__("aws", account)
         self.lock = threading.RLock()
-        self.mirror = Mirror(mirror, self)
+        self.mirror = Mirror(mirror, self, self.lock)
         self._upload_starts: dict[str, datetime] = {}
         s3_backends[account]["aws"] = self
 
@@ -48,10 +48,6 @@ class Storage(S3Backend):
         with self.lock:
             yield
             self.mirror.write_changes()
-
-    def current(self, bucket: str, key: str) -> FakeKey | None:
-        found = self.buckets[bucket].keys.get(key) if bucket in self.buckets else None
-        return found if isinstance(found, FakeKey) else None
 
     def objects(self, path: str) -> list[S3Object]:
         """The object at `path` or else those in the folder of that name, without folder markers."""
@@ -71,14 +67,14 @@ class Storage(S3Backend):
 
     def read(self, url: str) -> bytes:
         with self.lock:
-            found = self.current(*split_url(url))
+            found = current(self, *split_url(url))
             if found is None:
                 raise AwsError("NoSuchKey", f"{url} does not exist", 404)
             return found.value
 
     def backdate(self, bucket: str, key: str, seconds: float) -> None:
         with self.request():
-            found = self.current(bucket, key)
+            found = current(self, bucket, key)
             if found is None:
                 raise KeyError(f"s3://{bucket}/{key} does not exist")
             found.last_modified -= timedelta(seconds=seconds)
@@ -134,7 +130,7 @@ class Storage(S3Backend):
         if not continuation_token:
             self.mirror.collect(bucket.name, prefix or "")
         names = sorted(name for name in bucket.keys if name > after and name.startswith(prefix or ""))
-        found = filter(None, (self.current(bucket.name, name) for name in names))
+        found = filter(None, (current(self, bucket.name, name) for name in names))
         return self._truncate_result(list(islice(found, max_keys + 1)), max_keys)
 
     def create_multipart_upload(self, *args: Any, **options: Any) -> FakeMultipart:

@@ -11,17 +11,16 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+
+from moto.glue.models import GlueBackend
 
 from airflow_glue_etl.sandbox.glue.crawl.catalog import CatalogWriter
+from airflow_glue_etl.sandbox.glue.crawl.reach import Reach
 from airflow_glue_etl.sandbox.glue.crawl.targets import discover
 from airflow_glue_etl.sandbox.glue.logs import write_log
 from airflow_glue_etl.sandbox.glue.tags import list_names
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid, page, present
 from airflow_glue_etl.sandbox.timings import pause
-
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
 _LOG_GROUP = "/aws-glue/crawlers"
 _DEFAULTS: Json = {
@@ -70,9 +69,10 @@ class Crawler:
 
 
 class Crawlers:
-    def __init__(self, glue: Glue) -> None:
+    def __init__(self, reach: Reach, catalog: GlueBackend) -> None:
         self.crawlers: Registry[Crawler] = Registry("Crawler")
-        self._glue = glue
+        self._reach = reach
+        self._catalog = catalog
 
     def create_crawler(self, request: Json) -> None:
         tags = request.pop("Tags", {})
@@ -126,7 +126,7 @@ class Crawlers:
         crawler.crawls.append(shared | {"CrawlId": crawl_id, "State": "RUNNING"})
         crawler.state = "RUNNING"
         crawler.cancelled.clear()
-        self._glue.spawn(lambda: self._crawl(crawler, shared, on_end))
+        self._reach.region.spawn(lambda: self._crawl(crawler, shared, on_end))
 
     def stop_crawler(self, request: Json) -> None:
         crawler = self.crawlers[request["Name"]]
@@ -164,30 +164,30 @@ class Crawlers:
         except (ValueError, KeyError, TypeError):
             raise invalid('Crawler configuration not valid: it must be a JSON object with "Version": 1.0') from None
         for name in new["Classifiers"]:
-            self._glue.classifiers.classifiers.require(name)
+            self._reach.classifiers.classifiers.require(name)
         for target in (target for targets in new["Targets"].values() for target in targets):
             if target.get("ConnectionName"):
-                self._glue.connections.connections.require(target["ConnectionName"])
+                self._reach.connections.connections.require(target["ConnectionName"])
         return new
 
     def _crawl(self, crawler: Crawler, shared: Json, on_end: Callable[[Json], None] | None) -> None:
-        glue, changes, error = self._glue, Counter[tuple[str, str]](), None
+        region, changes, error = self._reach.region, Counter[tuple[str, str]](), None
 
         def log(text: str) -> None:
             line = f"[{shared['MessagePrefix']}] {text}"
-            write_log(glue.sandbox.account, glue.region, _LOG_GROUP, shared["LogStream"], line)
+            write_log(region.account, region.name, _LOG_GROUP, shared["LogStream"], line)
 
         try:
             log(f"BENCHMARK : Running Start Crawl for Crawler {shared['LogStream']}")
-            tables = discover(glue, crawler.definition)
-            pause(lambda: glue.sandbox.timings.crawl, crawler.cancelled, since=shared["StartTime"])
+            tables = discover(self._reach, crawler.definition)
+            pause(lambda: region.timings.crawl, crawler.cancelled, since=shared["StartTime"])
             if not crawler.cancelled.is_set():
-                with glue.sandbox.storage.lock:
-                    changes = CatalogWriter(glue.catalog, crawler.definition, log).write(tables)
+                with region.storage.lock:
+                    changes = CatalogWriter(self._catalog, crawler.definition, log).write(tables)
         except Exception as failure:
             error = failure.message if isinstance(failure, AwsError) else f"{type(failure).__name__}: {failure}"
             log(f"ERROR : {error}")
-        with glue.lock:
+        with region.lock:
             status = "CANCELLED" if crawler.cancelled.is_set() else "FAILED" if error else "SUCCEEDED"
             crawler.state, crawler.changes = "STOPPING", changes
             crawler.crawls[-1] |= present(
@@ -197,10 +197,10 @@ class Crawlers:
                 Summary=_summary(changes),
                 DPUHour=(time.time() - shared["StartTime"]) * 2 / 3600,
             )
-        pause(lambda: glue.sandbox.timings.stopping, glue.closed)
-        with glue.lock:
+        pause(lambda: region.timings.stopping, region.closed)
+        with region.lock:
             crawler.state, crawler.last_crawl = "READY", shared | present(Status=status, ErrorMessage=error)
-            if on_end and not glue.closed.is_set():
+            if on_end and not region.closed.is_set():
                 on_end(crawler.last_crawl)
 
 

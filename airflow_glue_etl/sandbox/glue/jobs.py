@@ -6,37 +6,20 @@ import json
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from airflow_glue_etl.sandbox.glue.bookmarks import Bookmark, State, no_bookmark
-from airflow_glue_etl.sandbox.glue.runs import JobRun
+from airflow_glue_etl.sandbox.glue.runs import Job, JobRun, RunContext
 from airflow_glue_etl.sandbox.glue.tags import list_names
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid, page
-
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
 _WORKER_DPUS = {"Standard": 1, "G.025X": 0.25, "Z.2X": 2}
 
 
-@dataclass
-class Job:
-    definition: Json
-    tags: dict[str, str]
-    bookmark: Bookmark
-    runs: list[JobRun] = field(default_factory=list)
-
-    def has_free_slot(self) -> bool:
-        limit: int = self.definition["ExecutionProperty"].get("MaxConcurrentRuns", 1)
-        return sum(run.holds_slot() for run in self.runs) < limit
-
-
 class Jobs:
-    def __init__(self, glue: Glue) -> None:
+    def __init__(self, context: RunContext) -> None:
         self.jobs: Registry[Job] = Registry("Job")
-        self.runs: dict[str, JobRun] = {}
-        self._glue = glue
+        self.runs = context.runs
+        self._context = context
 
     def create_job(self, request: Json) -> Json:
         name, tags = request["Name"], request.pop("Tags", {})
@@ -56,6 +39,7 @@ class Jobs:
 
     def delete_job(self, request: Json) -> Json:
         if job := self.jobs.pop(request["JobName"], None):
+            job.deleted = True
             for run in job.runs:
                 run.stop()
         return {"JobName": request["JobName"]}
@@ -86,7 +70,7 @@ class Jobs:
         resized = request.keys() & {"WorkerType", "NumberOfWorkers"} and "MaxCapacity" not in request
         inherited = {name: value for name, value in job.definition.items() if name != "MaxCapacity"}
         settings = job.definition | request | (_capacity(inherited | request) if resized else {})
-        return JobRun(self._glue, job, f"jr_{secrets.token_hex(32)}", settings, on_end)
+        return JobRun(self._context, job, f"jr_{secrets.token_hex(32)}", settings, on_end)
 
     def get_job_run(self, request: Json) -> Json:
         return {"JobRun": self._run(request["JobName"], request["RunId"]).describe()}

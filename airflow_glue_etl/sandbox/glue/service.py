@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from botocore import xform_name
 from moto.core.utils import get_service_model
@@ -13,30 +12,28 @@ from moto.glue.models import GlueBackend, glue_backends
 
 from airflow_glue_etl.sandbox.glue.classifiers import Classifiers
 from airflow_glue_etl.sandbox.glue.connections import Connections
+from airflow_glue_etl.sandbox.glue.crawl.reach import Reach
 from airflow_glue_etl.sandbox.glue.crawlers import Crawlers
 from airflow_glue_etl.sandbox.glue.jobs import Jobs
+from airflow_glue_etl.sandbox.glue.region import Region
+from airflow_glue_etl.sandbox.glue.runs import RunContext, Runners
 from airflow_glue_etl.sandbox.glue.tags import Tagged, Tags
 from airflow_glue_etl.sandbox.glue.triggers import Triggers
 from airflow_glue_etl.sandbox.glue.workflows import Workflows
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, check_limits
 
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.server import Sandbox
-
 
 class Glue:
-    def __init__(self, sandbox: Sandbox, region: str) -> None:
-        self.sandbox = sandbox
-        self.region = region
-        self.lock = threading.RLock()
-        self.closed = threading.Event()
-        self.catalog: GlueBackend = glue_backends[sandbox.account][region]
-        self.jobs = Jobs(self)
-        self.crawlers = Crawlers(self)
+    def __init__(self, region: Region, runners: Runners, dsn: Callable[[str], str]) -> None:
+        """`dsn` gives the address of a database of the sandbox's PostgreSQL."""
+        self._region = region
+        self.catalog: GlueBackend = glue_backends[region.account][region.name]
         self.classifiers = Classifiers()
         self.connections = Connections()
-        self.triggers = Triggers(self)
-        self.workflows = Workflows(self)
+        self.jobs = Jobs(RunContext(region, self.connections, runners))
+        self.crawlers = Crawlers(Reach(region, self.classifiers, self.connections, dsn), self.catalog)
+        self.workflows = Workflows(self.jobs, self.crawlers, lambda name: self.triggers.of(name))
+        self.triggers: Triggers = Triggers(region, self.workflows)
         tagged: dict[str, Mapping[str, Tagged]] = {
             "job": self.jobs.jobs,
             "crawler": self.crawlers.crawlers,
@@ -51,9 +48,8 @@ class Glue:
             self.connections,
             self.triggers,
             self.workflows,
-            Tags(region, tagged),
+            Tags(region.name, tagged),
         )
-        self._threads: list[threading.Thread] = []
 
     def handle(self, operation: str, request: Json) -> Json | None:
         model: Any = get_service_model("glue")
@@ -65,7 +61,7 @@ class Glue:
             self._require_version(request)
         for part in self._parts:
             if action := getattr(part, xform_name(operation), None):
-                with self.lock:
+                with self._region.lock:
                     return deepcopy(action(request)) or {}
         return None
 
@@ -76,19 +72,11 @@ class Glue:
         if table and table.as_dict()["VersionId"] != request["VersionId"]:
             raise AwsError("ConcurrentModificationException", "Update table failed due to concurrent modifications.")
 
-    def spawn(self, work: Callable[[], None]) -> threading.Thread:
-        thread = threading.Thread(target=work, name="sandbox-glue", daemon=True)
-        with self.lock:
-            self._threads = [*(other for other in self._threads if other.is_alive()), thread]
-            thread.start()
-        return thread
-
     def close(self) -> None:
-        with self.lock:
-            self.closed.set()
+        with self._region.lock:
+            self._region.closed.set()
             for run in self.jobs.runs.values():
                 run.stop()
             for crawler in self.crawlers.crawlers.values():
                 crawler.cancelled.set()
-        for thread in self._threads:
-            thread.join(timeout=5)
+        self._region.join()

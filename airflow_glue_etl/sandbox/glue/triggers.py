@@ -7,15 +7,13 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from croniter import croniter
 
+from airflow_glue_etl.sandbox.glue.region import Region
 from airflow_glue_etl.sandbox.glue.tags import list_names
+from airflow_glue_etl.sandbox.glue.workflows import Workflows
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid, page
-
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
 _NEEDS = {"SCHEDULED": "Schedule", "CONDITIONAL": "Predicate", "EVENT": "WorkflowName"}
 _WATCHABLE = {
@@ -32,9 +30,10 @@ class Trigger:
 
 
 class Triggers:
-    def __init__(self, glue: Glue) -> None:
+    def __init__(self, region: Region, workflows: Workflows) -> None:
         self.triggers: Registry[Trigger] = Registry("Trigger")
-        self._glue = glue
+        self._region = region
+        self._workflows = workflows
         self._clock_started = False
 
     def create_trigger(self, request: Json) -> Json:
@@ -45,7 +44,7 @@ class Triggers:
         self.triggers.add(request["Name"], Trigger(request | {"State": "ACTIVATED" if active else "CREATED"}, tags))
         if not self._clock_started:
             self._clock_started = True
-            self._glue.spawn(self._keep_time)
+            self._region.spawn(self._keep_time)
         return {"Name": request["Name"]}
 
     def update_trigger(self, request: Json) -> Json:
@@ -74,7 +73,7 @@ class Triggers:
     def start_trigger(self, request: Json) -> Json:
         definition = self.triggers[request["Name"]].definition
         if definition["Type"] == "ON_DEMAND":
-            self._glue.workflows.launch(definition)
+            self._workflows.launch(definition)
         else:
             definition["State"] = "ACTIVATED"
         return {"Name": request["Name"]}
@@ -92,14 +91,14 @@ class Triggers:
 
     def notify(self, workflow: str) -> None:
         """An EventBridge rule has matched an event for this workflow."""
-        with self._glue.lock:
+        with self._region.lock:
             for definition in self.of(workflow):
                 if definition["Type"] == "EVENT" and definition["State"] != "DEACTIVATED":
                     self.triggers[definition["Name"]].event_times.append(time.time())
             self._release_batches()
 
     def fire_schedules(self, minute: datetime) -> None:
-        with self._glue.lock:
+        with self._region.lock:
             for definition in [trigger.definition for trigger in self.triggers.values()]:
                 armed = definition["Type"] == "SCHEDULED" and definition["State"] == "ACTIVATED"
                 if armed and croniter.match(_cron(definition["Schedule"]), minute.replace(second=0, microsecond=0)):
@@ -107,8 +106,8 @@ class Triggers:
 
     def _keep_time(self) -> None:
         minute = time.time() // 60
-        while not self._glue.closed.wait(0.05):
-            with self._glue.lock:
+        while not self._region.closed.wait(0.05):
+            with self._region.lock:
                 self._release_batches()
             if minute != (minute := time.time() // 60):
                 self.fire_schedules(datetime.now(UTC))
@@ -116,7 +115,7 @@ class Triggers:
     def _release_batches(self) -> None:
         for trigger in self.triggers.values():
             batch, times = trigger.definition.get("EventBatchingCondition", {"BatchSize": 1}), trigger.event_times
-            window = batch.get("BatchWindow", 900) / 60 * self._glue.sandbox.timings.minute
+            window = batch.get("BatchWindow", 900) / 60 * self._region.timings.minute
             if times and (len(times) >= batch["BatchSize"] or time.time() >= times[0] + window):
                 times.clear()
                 self._fire(trigger.definition)
@@ -124,7 +123,7 @@ class Triggers:
     def _fire(self, definition: Json) -> None:
         # With the workflow at its MaxConcurrentRuns, or deleted, the start is lost and nobody is told.
         with suppress(AwsError):
-            self._glue.workflows.launch(definition)
+            self._workflows.launch(definition)
 
     def _check(self, trigger: Json) -> None:
         kind, actions, workflow = trigger["Type"], trigger["Actions"], trigger.get("WorkflowName")
@@ -148,7 +147,7 @@ class Triggers:
                     f"A condition needs a LogicalOperator, and a job or crawler with a final state: {condition}"
                 )
         if workflow:
-            self._glue.workflows.workflows.require(workflow)
+            self._workflows.workflows.require(workflow)
             starts = [other["Name"] for other in self.of(workflow) if other["Type"] != "CONDITIONAL"]
             if kind != "CONDITIONAL" and starts not in ([], [trigger["Name"]]):
                 raise invalid(f"Workflow {workflow} already has a starting trigger: {starts[0]}")

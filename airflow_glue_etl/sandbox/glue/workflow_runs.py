@@ -10,12 +10,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from airflow_glue_etl.sandbox.glue.crawlers import Crawlers
+from airflow_glue_etl.sandbox.glue.jobs import Jobs
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, invalid, present
-
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
 _STATISTICS = {
     "SucceededActions": ("SUCCEEDED",),
@@ -52,13 +51,16 @@ class Attempt:
 
 
 class WorkflowRun:
-    def __init__(self, glue: Glue, name: str | None, properties: dict[str, str]) -> None:
+    def __init__(
+        self, jobs: Jobs, crawlers: Crawlers, name: str | None, triggers: list[Json], properties: dict[str, str]
+    ) -> None:
         self.id = f"wr_{secrets.token_hex(32)}"
         self.status = "RUNNING"
         self.properties = properties
-        self._glue = glue
+        self._jobs = jobs
+        self._crawlers = crawlers
         self._name = name
-        self._triggers = deepcopy(glue.triggers.of(name))
+        self._triggers = deepcopy(triggers)
         self._attempts: dict[Node, Attempt] = {}
         self._fired: set[str] = set()
         self._facts: Json = {"Name": name, "WorkflowRunId": self.id, "StartedOn": time.time()}
@@ -149,7 +151,7 @@ class WorkflowRun:
         identity = {"--WORKFLOW_NAME": self._name, "--WORKFLOW_RUN_ID": self.id} if self._name else {}
         arguments = attempt.action.get("Arguments", {}) | identity
         request = attempt.action | {"Arguments": arguments, "TriggerName": attempt.trigger["Name"]}
-        first = self._glue.jobs.start(request, lambda last: self._end(attempt, last.state))
+        first = self._jobs.start(request, lambda last: self._end(attempt, last.state))
         attempt.details = lambda: [run.describe() for run in first.job.runs if run.id.startswith(first.id)]
         attempt.stop = lambda: [run.stop() for run in first.job.runs if run.id.startswith(first.id)]
 
@@ -160,9 +162,9 @@ class WorkflowRun:
             crawl.update(present(State=last["Status"], CompletedOn=time.time(), ErrorMessage=last.get("ErrorMessage")))
             self._end(attempt, last["Status"])
 
-        self._glue.crawlers.start(name, end)
+        self._crawlers.start(name, end)
         attempt.details = lambda: [crawl]
-        attempt.stop = lambda: self._glue.crawlers.stop_crawler({"Name": name})
+        attempt.stop = lambda: self._crawlers.stop_crawler({"Name": name})
 
     def _end(self, attempt: Attempt, state: str) -> None:
         attempt.state = state

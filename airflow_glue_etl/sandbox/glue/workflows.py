@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from airflow_glue_etl.sandbox.glue.crawlers import Crawlers
+from airflow_glue_etl.sandbox.glue.jobs import Jobs
 from airflow_glue_etl.sandbox.glue.tags import list_names
 from airflow_glue_etl.sandbox.glue.workflow_runs import WorkflowRun, graph
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid, page
-
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
 
 @dataclass
@@ -22,9 +21,11 @@ class Workflow:
 
 
 class Workflows:
-    def __init__(self, glue: Glue) -> None:
+    def __init__(self, jobs: Jobs, crawlers: Crawlers, triggers_of: Callable[[str | None], list[Json]]) -> None:
         self.workflows: Registry[Workflow] = Registry("Workflow")
-        self._glue = glue
+        self._jobs = jobs
+        self._crawlers = crawlers
+        self._triggers_of = triggers_of
 
     def create_workflow(self, request: Json) -> Json:
         tags, now = request.pop("Tags", {}), time.time()
@@ -51,7 +52,7 @@ class Workflows:
 
     def start_workflow_run(self, request: Json) -> Json:
         name = self.workflows[request["Name"]].definition["Name"]
-        start = next((each for each in self._glue.triggers.of(name) if each["Type"] != "CONDITIONAL"), None)
+        start = next((each for each in self._triggers_of(name) if each["Type"] != "CONDITIONAL"), None)
         if start is None:
             raise invalid(f"Workflow {name} has no starting trigger")
         return {"RunId": self.launch(start, request.get("RunProperties")).id}
@@ -95,12 +96,13 @@ class Workflows:
 
     def _new_run(self, name: str | None, properties: dict[str, str]) -> WorkflowRun:
         if name is None:
-            return WorkflowRun(self._glue, None, {})
+            return WorkflowRun(self._jobs, self._crawlers, None, self._triggers_of(None), {})
         workflow = self.workflows[name]
         live = sum(run.status in ("RUNNING", "STOPPING") for run in workflow.runs.values())
         if live >= workflow.definition.get("MaxConcurrentRuns", live + 1):
             raise AwsError("ConcurrentRunsExceededException", f"Concurrent runs exceeded for workflow {name}")
-        run = WorkflowRun(self._glue, name, workflow.definition.get("DefaultRunProperties", {}) | properties)
+        properties = workflow.definition.get("DefaultRunProperties", {}) | properties
+        run = WorkflowRun(self._jobs, self._crawlers, name, self._triggers_of(name), properties)
         workflow.runs[run.id] = run
         return run
 
@@ -109,5 +111,5 @@ class Workflows:
         if workflow.runs:
             described["LastRun"] = next(reversed(workflow.runs.values())).describe({})
         if request.get("IncludeGraph"):
-            described["Graph"] = graph(self._glue.triggers.of(described["Name"]), lambda _: [])
+            described["Graph"] = graph(self._triggers_of(described["Name"]), lambda _: [])
         return described

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from boto3.dynamodb.types import TypeDeserializer
 from moto.core.exceptions import JsonRESTError
 
 from airflow_glue_etl.sandbox.glue.connections import database_of
+from airflow_glue_etl.sandbox.glue.crawl.reach import Reach
 from airflow_glue_etl.sandbox.glue.crawl.schemas import Schema, Table, record_columns
 from airflow_glue_etl.sandbox.glue.globs import matcher
 from airflow_glue_etl.sandbox.protocol import Json, invalid
-
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
 _COLUMNS = """
     SELECT table_schema, table_name, column_name, udt_name, numeric_precision, numeric_scale
@@ -37,13 +35,13 @@ _TYPES = {
 }
 
 
-def jdbc_tables(glue: Glue, _crawler: Json, target: Json) -> Iterator[Table]:
+def jdbc_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[Table]:
     import psycopg
 
     database, schema, name = f"{target['Path']}/%/%".split("/")[:3]
-    if database != database_of(glue.connections.url(target["ConnectionName"])):
+    if database != database_of(reach.connections.url(target["ConnectionName"])):
         raise invalid(f"Connection {target['ConnectionName']} does not lead to the database {database}")
-    with psycopg.connect(glue.sandbox.warehouse.dsn(database)) as connection:
+    with psycopg.connect(reach.dsn(database)) as connection:
         rows = connection.execute(_COLUMNS, (schema, name)).fetchall()
     tables: dict[tuple[str, str], dict[str, str]] = {}
     for schema, name, column, kind, precision, scale in rows:
@@ -59,11 +57,11 @@ def jdbc_tables(glue: Glue, _crawler: Json, target: Json) -> Iterator[Table]:
             yield Table(location, location, Schema("postgresql", columns, parameters))
 
 
-def dynamodb_tables(glue: Glue, _crawler: Json, target: Json) -> Iterator[Table]:
+def dynamodb_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[Table]:
     from moto.dynamodb.models import dynamodb_backends
 
     try:
-        table = dynamodb_backends[glue.sandbox.account][glue.region].get_table(target["Path"])
+        table = dynamodb_backends[reach.region.account][reach.region.name].get_table(target["Path"])
     except JsonRESTError:
         raise invalid(f"DynamoDB table {target['Path']} does not exist") from None
     items = [_plain(TypeDeserializer().deserialize({"M": item.to_json()["Attributes"]})) for item in table.all_items()]

@@ -5,32 +5,29 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from airflow_glue_etl.sandbox.glue.crawl.databases import dynamodb_tables, jdbc_tables
 from airflow_glue_etl.sandbox.glue.crawl.formats import classify
 from airflow_glue_etl.sandbox.glue.crawl.grouping import File, group
+from airflow_glue_etl.sandbox.glue.crawl.reach import Reach
 from airflow_glue_etl.sandbox.glue.crawl.schemas import Table
 from airflow_glue_etl.sandbox.glue.globs import matcher
 from airflow_glue_etl.sandbox.protocol import Json, invalid
 
-if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.glue.service import Glue
 
-
-def discover(glue: Glue, crawler: Json) -> list[Table]:
+def discover(reach: Reach, crawler: Json) -> list[Table]:
     tables: list[Table] = []
     for kind, targets in crawler["Targets"].items():
         if targets and kind not in _READERS:
             raise invalid(f"The sandbox does not crawl {kind}")
         for target in targets:
-            tables += _READERS[kind](glue, crawler, target)
+            tables += _READERS[kind](reach, crawler, target)
     return tables
 
 
-def _s3_tables(glue: Glue, crawler: Json, target: Json) -> Iterator[Table]:
-    storage, path = glue.sandbox.storage, target["Path"]
-    classifiers = [glue.classifiers.classifiers[name] for name in crawler["Classifiers"]]
+def _s3_tables(reach: Reach, crawler: Json, target: Json) -> Iterator[Table]:
+    storage, path = reach.region.storage, target["Path"]
+    classifiers = [reach.classifiers.classifiers[name] for name in crawler["Classifiers"]]
     folder, excluded = f"{path.removesuffix('/')}/", matcher(target["Exclusions"])
     files, sampled = [], Counter[str]()
     with storage.lock:
