@@ -78,7 +78,7 @@ class FileLoad(Work):
                 files,
                 batch_id=new_batch_id(self.attempt.nonce),
                 complete=after == 0,
-                table_columns=self.load.warehouse.column_types(self.load.target.table),
+                table_columns=self.load.warehouse.column_types(self.load.target.table).columns,
             )
             self.store.write(SealedEntries(index.number))
 

@@ -60,14 +60,14 @@ class PipelineRun(JobRun):
             return {}
         where = destination(self.pipeline)
         try:
-            columns = Warehouse(self.aws, where.address).column_types(where.target.table)
+            types = Warehouse(self.aws, where.address).column_types(where.target.table)
         except (ClientError, StatementFailed) as error:
             log.warning(
                 "Using the column types that %s last had, as it cannot be read now: %s", where.target.table, error
             )
             return self.store.read(TableTypes).columns
-        self.store.write(TableTypes(columns))
-        return columns
+        self.store.write(types)
+        return types.columns
 
     def succeeded(self, run: Run, first_attempt: Run) -> Result | None:
         sealed = self.store.manifests(batch for batch in self.store.batch_ids() if batch.endswith(run["Id"]))

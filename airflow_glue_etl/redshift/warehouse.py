@@ -14,6 +14,8 @@ from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.runtime.columns import KINDS, ColumnType, normalise_name
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.store.notes import TableTypes
+from airflow_glue_etl.runtime.store.records import DELIVERY
 
 MAX_STATEMENTS = 40
 MAX_BATCH_BYTES = 200_000  # documented for a statement; whether a batch may be larger is not
@@ -145,11 +147,13 @@ class Warehouse:
         records = (record for page in pages for record in page["Records"])
         return [[None if cell.get("isNull") else next(iter(cell.values())) for cell in record] for record in records]
 
-    def column_types(self, table: TableName) -> dict[str, str]:
-        """The types that a batch's columns should take to suit the table, by normalised name."""
+    def column_types(self, table: TableName) -> TableTypes:
+        """The types that a batch's columns should take to suit the table."""
         [rows] = self.run([select_columns(table)])
-        return {
+        stored = read_columns(rows)
+        columns = {
             normalise_name(name): str(ColumnType("varchar") if kind.kind in ("varchar", "char") else kind)
-            for name, kind in read_columns(rows).items()
+            for name, kind in stored.items()
             if not name.startswith("_") and kind.kind in KINDS
         }
+        return TableTypes(columns, [] if DELIVERY in stored else list(columns))

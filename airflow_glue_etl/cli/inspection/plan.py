@@ -194,7 +194,7 @@ class Planner:
         ]
 
     def _likely_columns(self, load: Load) -> tuple[str, dict[str, str]]:
-        spec, table = job_spec(self.pipeline), load.warehouse.column_types(load.target.table)
+        spec, table = job_spec(self.pipeline), load.warehouse.column_types(load.target.table).columns
         url, sampled = next(self._sampled(table), (None, {}))
         renamed = {spec.transform.rename.get(name, name): kind for name, kind in sampled.items()}
         kept = {name: kind for name, kind in renamed.items() if name not in spec.transform.drop}
