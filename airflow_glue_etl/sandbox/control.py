@@ -10,7 +10,7 @@ from botocore import xform_name
 
 from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.glue.connections import database_of
-from airflow_glue_etl.sandbox.glue.runs import JobRun
+from airflow_glue_etl.sandbox.glue.runs import SimulatedJobRun
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, invalid
 from airflow_glue_etl.sandbox.spark.java import MISSING_JDBC_DRIVER, find_jdbc_driver
 
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 class Control:
     """Each private method is an operation, so nothing else here has a private name."""
 
-    def __init__(self, faults: Faults, warehouse: Callable[[], Warehouse], job_run: Callable[[str], JobRun]) -> None:
+    def __init__(
+        self, faults: Faults, warehouse: Callable[[], Warehouse], job_run: Callable[[str], SimulatedJobRun]
+    ) -> None:
         self.faults = faults
         self.warehouse = warehouse
         self.job_run = job_run

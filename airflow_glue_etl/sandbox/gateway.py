@@ -25,7 +25,7 @@ from werkzeug.wrappers import Request, Response
 from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.protocol import AwsError, Json
-from airflow_glue_etl.sandbox.storage import Storage
+from airflow_glue_etl.sandbox.storage import SimulatedS3
 
 REGION = "us-east-1"
 
@@ -51,7 +51,7 @@ class RequestHandler(MotoRequestHandler):
 
 
 class Gateway:
-    def __init__(self, account: str, storage: Storage, faults: Faults, handlers: dict[str, Handler]) -> None:
+    def __init__(self, account: str, storage: SimulatedS3, faults: Faults, handlers: dict[str, Handler]) -> None:
         self.calls: list[Call] = []
         self.call_limit: int | None = None
         self.closed = threading.Event()

@@ -28,10 +28,10 @@ from airflow_glue_etl.sandbox.events import extend_rule
 from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.gateway import REGION, Call, Gateway, Handler, RequestHandler
 from airflow_glue_etl.sandbox.glue.region import Region
-from airflow_glue_etl.sandbox.glue.runs import JobRun, Runners
+from airflow_glue_etl.sandbox.glue.runs import Runners, SimulatedJobRun
 from airflow_glue_etl.sandbox.glue.service import Glue
 from airflow_glue_etl.sandbox.spark.scripts import ScriptRunner
-from airflow_glue_etl.sandbox.storage import Storage
+from airflow_glue_etl.sandbox.storage import SimulatedS3
 from airflow_glue_etl.sandbox.timings import Timings
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Sandbox:
         host: str = "127.0.0.1",
         port: int = 0,
         timings: Timings | None = None,
-        job_runner: Callable[[JobRun], object] | None = None,
+        job_runner: Callable[[SimulatedJobRun], object] | None = None,
         call_limit: int | None = None,
     ) -> None:
         self._timings = timings or Timings()
@@ -81,7 +81,7 @@ class Sandbox:
             cleanup.callback(shutil.rmtree, self.directory, ignore_errors=True)
             self.account = _claim_account()
             cleanup.callback(_release_account, self.account)
-            self.storage = Storage(self.account, self.directory / "s3")
+            self.storage = SimulatedS3(self.account, self.directory / "s3")
             cleanup.callback(self.storage.close)
             cleanup.callback(self._stop_warehouse)
             self._serve(cleanup)
@@ -144,7 +144,7 @@ class Sandbox:
         """Make an object older, as if its upload had taken that long."""
         self.storage.backdate(bucket, key, seconds)
 
-    def job_run(self, run_id: str) -> JobRun:
+    def job_run(self, run_id: str) -> SimulatedJobRun:
         """The run with this id, for instance to `force` its state."""
         for glue in list(self._regions.values()):
             if run_id in glue.jobs.runs:

@@ -18,7 +18,7 @@ from airflow_glue_etl.sandbox.mirror import Mirror, current
 from airflow_glue_etl.sandbox.protocol import AwsError
 
 
-class S3Object(NamedTuple):
+class ListedFile(NamedTuple):
     url: str
     size: int
     modified: float
@@ -32,7 +32,7 @@ def split_url(url: str) -> tuple[str, str]:
     return bucket, key
 
 
-class Storage(S3Backend):
+class SimulatedS3(S3Backend):
     """Before it answers for some keys it takes in what Spark has written there, and it tells the mirror of changes."""
 
     def __init__(self, account: str, mirror: Path) -> None:
@@ -49,7 +49,7 @@ class Storage(S3Backend):
             yield
             self.mirror.write_changes()
 
-    def objects(self, path: str) -> list[S3Object]:
+    def objects(self, path: str) -> list[ListedFile]:
         """The object at `path` or else those in the folder of that name, without folder markers."""
         bucket, key = split_url(path)
         with self.lock:
@@ -60,7 +60,7 @@ class Storage(S3Backend):
             except MissingBucket:
                 raise AwsError("NoSuchBucket", f"The bucket of {path} does not exist", 404) from None
             return [
-                S3Object(f"s3://{bucket}/{item.name}", item.size, item.last_modified.replace(tzinfo=UTC).timestamp())
+                ListedFile(f"s3://{bucket}/{item.name}", item.size, item.last_modified.replace(tzinfo=UTC).timestamp())
                 for item in (inside or ([single] if single else []))
                 if not item.name.endswith(("/", "_$folder$"))
             ]

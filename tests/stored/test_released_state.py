@@ -14,7 +14,7 @@ import yaml
 from airflow_glue_etl import Pipeline
 from airflow_glue_etl.cli import main
 from airflow_glue_etl.sandbox.glue.bookmarks import FilePosition, State
-from airflow_glue_etl.sandbox.storage import S3Object
+from airflow_glue_etl.sandbox.storage import ListedFile
 from tests.harness import counts, until
 from tests.layers.lake import table_rows
 
@@ -97,7 +97,7 @@ class Upgraded:
             self.world.glue.start_job_run(JobName=job, Arguments=run["arguments"])
         until(lambda: not cloud.job_run(run["id"]).holds_slot())
         positions = {
-            context: FilePosition(at["time"], at["band_start"], frozenset(S3Object(*file) for file in at["in_band"]))
+            context: FilePosition(at["time"], at["band_start"], frozenset(ListedFile(*file) for file in at["in_band"]))
             for context, at in run["bookmark"].items()
         }
         cloud.job_run(run["id"]).job.bookmark.move(State(positions, {}, run["id"], previous, number))

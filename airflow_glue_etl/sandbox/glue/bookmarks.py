@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, present
-from airflow_glue_etl.sandbox.storage import S3Object
+from airflow_glue_etl.sandbox.storage import ListedFile
 
 BAND_SECONDS = 900
 
@@ -20,9 +20,9 @@ class FilePosition:
 
     time: float
     band_start: float
-    in_band: frozenset[S3Object]
+    in_band: frozenset[ListedFile]
 
-    def has_passed(self, file: S3Object) -> bool:
+    def has_passed(self, file: ListedFile) -> bool:
         return file.modified <= self.band_start or file in self.in_band
 
 
@@ -37,7 +37,7 @@ class State:
     run: int = 0
 
 
-class Bookmark:
+class SimulatedBookmark:
     """One job's bookmark."""
 
     def __init__(self, job_name: str) -> None:
@@ -85,7 +85,9 @@ def no_bookmark(job_name: str) -> AwsError:
 class Reading:
     """One run's use of the bookmark, from the state that it found to its commit."""
 
-    def __init__(self, bookmark: Bookmark, arguments: dict[str, str], run_ids: Sequence[str], started: float) -> None:
+    def __init__(
+        self, bookmark: SimulatedBookmark, arguments: dict[str, str], run_ids: Sequence[str], started: float
+    ) -> None:
         self._bookmark = bookmark
         self._started = started
         self._mode = arguments.get("--job-bookmark-option", "job-bookmark-disable").removeprefix("job-bookmark-")
@@ -99,7 +101,9 @@ class Reading:
         self._files: dict[str, FilePosition] = {}
         self._keys: dict[str, list[Any]] = {}
 
-    def select(self, context: str, files: list[S3Object], bound: Callable[[list[S3Object]], int]) -> list[S3Object]:
+    def select(
+        self, context: str, files: list[ListedFile], bound: Callable[[list[ListedFile]], int]
+    ) -> list[ListedFile]:
         """The files that this run reads, oldest first. `bound` says how many of the new ones it may take."""
         files = sorted(files, key=lambda file: (file.modified, file.url))
         if self._mode == "disable" or not context:

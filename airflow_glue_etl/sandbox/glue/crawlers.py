@@ -41,7 +41,7 @@ _FILTER_FIELDS = {
 
 
 @dataclass
-class Crawler:
+class SimulatedCrawler:
     definition: Json
     tags: dict[str, str]
     state: str = "READY"
@@ -70,14 +70,14 @@ class Crawler:
 
 class Crawlers:
     def __init__(self, reach: Reach, catalog: GlueBackend) -> None:
-        self.crawlers: Registry[Crawler] = Registry("Crawler")
+        self.crawlers: Registry[SimulatedCrawler] = Registry("Crawler")
         self._reach = reach
         self._catalog = catalog
 
     def create_crawler(self, request: Json) -> None:
         tags = request.pop("Tags", {})
         definition = self._revised(_DEFAULTS | {"CreationTime": time.time(), "Version": 0}, request)
-        self.crawlers.add(request["Name"], Crawler(definition, tags))
+        self.crawlers.add(request["Name"], SimulatedCrawler(definition, tags))
 
     def update_crawler(self, request: Json) -> None:
         crawler = self.crawlers[request["Name"]]
@@ -97,18 +97,18 @@ class Crawlers:
         return {"Crawler": self.crawlers[request["Name"]].describe()}
 
     def get_crawlers(self, request: Json) -> Json:
-        return page("Crawlers", list(self.crawlers.values()), request, Crawler.describe)
+        return page("Crawlers", list(self.crawlers.values()), request, SimulatedCrawler.describe)
 
     def list_crawlers(self, request: Json) -> Json:
         return list_names("CrawlerNames", self.crawlers, request)
 
     def batch_get_crawlers(self, request: Json) -> Json:
-        return self.crawlers.batch(request["CrawlerNames"], Crawler.describe)
+        return self.crawlers.batch(request["CrawlerNames"], SimulatedCrawler.describe)
 
     def get_crawler_metrics(self, request: Json) -> Json:
         names = request.get("CrawlerNameList") or self.crawlers
         found = [self.crawlers[name] for name in names if name in self.crawlers]
-        return page("CrawlerMetricsList", found, request, Crawler.metrics)
+        return page("CrawlerMetricsList", found, request, SimulatedCrawler.metrics)
 
     def list_crawls(self, request: Json) -> Json:
         # AWS promises no order. Oldest first shows up a caller that reads only the first page.
@@ -137,7 +137,7 @@ class Crawlers:
         crawler.state = "STOPPING"
         crawler.cancelled.set()
 
-    def _idle(self, name: str) -> Crawler:
+    def _idle(self, name: str) -> SimulatedCrawler:
         if self.crawlers[name].state != "READY":
             raise AwsError("CrawlerRunningException", f"Crawler with name {name} has already started")
         return self.crawlers[name]
@@ -170,7 +170,7 @@ class Crawlers:
                 self._reach.connections.connections.require(target["ConnectionName"])
         return new
 
-    def _crawl(self, crawler: Crawler, shared: Json, on_end: Callable[[Json], None] | None) -> None:
+    def _crawl(self, crawler: SimulatedCrawler, shared: Json, on_end: Callable[[Json], None] | None) -> None:
         region, changes, error = self._reach.region, Counter[tuple[str, str]](), None
 
         def log(text: str) -> None:

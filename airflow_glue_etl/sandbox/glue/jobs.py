@@ -7,8 +7,8 @@ import secrets
 import time
 from collections.abc import Callable
 
-from airflow_glue_etl.sandbox.glue.bookmarks import Bookmark, State, no_bookmark
-from airflow_glue_etl.sandbox.glue.runs import Job, JobRun, RunContext
+from airflow_glue_etl.sandbox.glue.bookmarks import SimulatedBookmark, State, no_bookmark
+from airflow_glue_etl.sandbox.glue.runs import RunContext, SimulatedJob, SimulatedJobRun
 from airflow_glue_etl.sandbox.glue.tags import list_names
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid, page
 
@@ -17,7 +17,7 @@ _WORKER_DPUS = {"Standard": 1, "G.025X": 0.25, "Z.2X": 2}
 
 class Jobs:
     def __init__(self, context: RunContext) -> None:
-        self.jobs: Registry[Job] = Registry("Job")
+        self.jobs: Registry[SimulatedJob] = Registry("Job")
         self.runs = context.runs
         self._context = context
 
@@ -25,7 +25,7 @@ class Jobs:
         name, tags = request["Name"], request.pop("Tags", {})
         definition = _definition(request, "5.1") | {"CreatedOn": time.time()}
         if name not in self.jobs:
-            self.jobs[name] = Job(definition, tags, Bookmark(name))
+            self.jobs[name] = SimulatedJob(definition, tags, SimulatedBookmark(name))
         elif any(self.jobs[name].definition.get(member) != value for member, value in request.items()):
             message = f"Job with name '{name}' already submitted with different configuration"
             raise AwsError("IdempotentParameterMismatchException", message)
@@ -59,7 +59,7 @@ class Jobs:
     def start_job_run(self, request: Json) -> Json:
         return {"JobRunId": self.start(request).id}
 
-    def start(self, request: Json, on_end: Callable[[JobRun], None] | None = None) -> JobRun:
+    def start(self, request: Json, on_end: Callable[[SimulatedJobRun], None] | None = None) -> SimulatedJobRun:
         """Start a run. `on_end` hears of its last attempt."""
         job = self.jobs[request["JobName"]]
         if len(json.dumps(request.get("Arguments", {}))) > 260 * 1024:
@@ -70,13 +70,13 @@ class Jobs:
         resized = request.keys() & {"WorkerType", "NumberOfWorkers"} and "MaxCapacity" not in request
         inherited = {name: value for name, value in job.definition.items() if name != "MaxCapacity"}
         settings = job.definition | request | (_capacity(inherited | request) if resized else {})
-        return JobRun(self._context, job, f"jr_{secrets.token_hex(32)}", settings, on_end)
+        return SimulatedJobRun(self._context, job, f"jr_{secrets.token_hex(32)}", settings, on_end)
 
     def get_job_run(self, request: Json) -> Json:
         return {"JobRun": self._run(request["JobName"], request["RunId"]).describe()}
 
     def get_job_runs(self, request: Json) -> Json:
-        return page("JobRuns", self.jobs[request["JobName"]].runs[::-1], request, JobRun.describe)
+        return page("JobRuns", self.jobs[request["JobName"]].runs[::-1], request, SimulatedJobRun.describe)
 
     def batch_stop_job_run(self, request: Json) -> Json:
         stopped, errors = [], []
@@ -101,12 +101,12 @@ class Jobs:
         bookmark.move(state)
         return bookmark.entry(state)
 
-    def _bookmark(self, job_name: str) -> Bookmark:
+    def _bookmark(self, job_name: str) -> SimulatedBookmark:
         if job_name not in self.jobs:
             raise no_bookmark(job_name)
         return self.jobs[job_name].bookmark
 
-    def _run(self, job_name: str, run_id: str) -> JobRun:
+    def _run(self, job_name: str, run_id: str) -> SimulatedJobRun:
         run = self.runs.get(run_id)
         if run is None or run.job is not self.jobs[job_name]:
             raise AwsError("EntityNotFoundException", f"Job run {run_id} not found")

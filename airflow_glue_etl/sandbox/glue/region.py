@@ -3,14 +3,14 @@
 import threading
 from collections.abc import Callable
 
-from airflow_glue_etl.sandbox.storage import Storage
+from airflow_glue_etl.sandbox.storage import SimulatedS3
 from airflow_glue_etl.sandbox.timings import Timings
 
 
 class Region:
     """`lock` guards the state of all the parts, and `closed` ends their threads."""
 
-    def __init__(self, name: str, storage: Storage, timings: Timings) -> None:
+    def __init__(self, name: str, storage: SimulatedS3, timings: Timings) -> None:
         self.name = name
         self.account = storage.account_id
         self.storage = storage

@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from airflow_glue_etl.sandbox.glue.bookmarks import Bookmark, Reading
+from airflow_glue_etl.sandbox.glue.bookmarks import Reading, SimulatedBookmark
 from airflow_glue_etl.sandbox.glue.connections import Connections
 from airflow_glue_etl.sandbox.glue.globs import matcher
 from airflow_glue_etl.sandbox.glue.logs import write_log
 from airflow_glue_etl.sandbox.glue.region import Region
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, present
-from airflow_glue_etl.sandbox.storage import S3Object
+from airflow_glue_etl.sandbox.storage import ListedFile
 from airflow_glue_etl.sandbox.timings import pause, wait_until
 
 _LIVE = ("STARTING", "RUNNING", "STOPPING", "WAITING")
@@ -33,8 +33,8 @@ class ScriptFailed(Exception):
 
 
 class Runners(NamedTuple):
-    script: Callable[[JobRun], object]
-    stand_in: Callable[[], Callable[[JobRun], object] | None]
+    script: Callable[[SimulatedJobRun], object]
+    stand_in: Callable[[], Callable[[SimulatedJobRun], object] | None]
     """Gives the function, if any, that a run made now calls in place of its script."""
 
 
@@ -45,15 +45,15 @@ class RunContext:
     region: Region
     connections: Connections
     runners: Runners
-    runs: dict[str, JobRun] = field(default_factory=dict)
+    runs: dict[str, SimulatedJobRun] = field(default_factory=dict)
 
 
 @dataclass
-class Job:
+class SimulatedJob:
     definition: Json
     tags: dict[str, str]
-    bookmark: Bookmark
-    runs: list[JobRun] = field(default_factory=list)
+    bookmark: SimulatedBookmark
+    runs: list[SimulatedJobRun] = field(default_factory=list)
     deleted: bool = False
 
     def has_free_slot(self) -> bool:
@@ -61,7 +61,7 @@ class Job:
         return sum(run.holds_slot() for run in self.runs) < limit
 
 
-class JobRun:
+class SimulatedJobRun:
     """Starts as it is made. A `job_runner` gets one of these.
 
     `settings` is the job's definition with the start request laid over it.
@@ -70,11 +70,11 @@ class JobRun:
     def __init__(
         self,
         context: RunContext,
-        job: Job,
+        job: SimulatedJob,
         run_id: str,
         settings: Json,
-        on_end: Callable[[JobRun], None] | None,
-        previous: JobRun | None = None,
+        on_end: Callable[[SimulatedJobRun], None] | None,
+        previous: SimulatedJobRun | None = None,
     ) -> None:
         self.id = run_id
         self.job = job
@@ -117,7 +117,7 @@ class JobRun:
         exclusions: Iterable[str] = (),
         max_files: int | None = None,
         max_bytes: int | None = None,
-    ) -> list[S3Object]:
+    ) -> list[ListedFile]:
         excluded = matcher(exclusions)
         files = {
             file
@@ -128,7 +128,7 @@ class JobRun:
             if not any(part.startswith(("_", ".")) and "=" not in part for part in inner.split("/"))
         }
 
-        def bound(new: list[S3Object]) -> int:
+        def bound(new: list[ListedFile]) -> int:
             if max_bytes:
                 return max(1, bisect_right(list(accumulate(file.size for file in new)), max_bytes))
             return max_files or len(new)
@@ -214,7 +214,7 @@ class JobRun:
         with region.lock:
             if not region.closed.is_set() and not self.job.deleted:
                 run_id = f"{self.id.partition('_attempt_')[0]}_attempt_{self.attempt + 1}"
-                JobRun(self._context, self.job, run_id, self.settings, self._on_end, self)
+                SimulatedJobRun(self._context, self.job, run_id, self.settings, self._on_end, self)
 
     def _take_slot(self) -> bool:
         with self._region.lock:

@@ -27,12 +27,12 @@ _STATISTICS = {
 }
 
 
-class Node(NamedTuple):
+class NodeKey(NamedTuple):
     kind: str
     name: str
 
     @classmethod
-    def named_in(cls, member: Json) -> Node:
+    def named_in(cls, member: Json) -> NodeKey:
         """The job or crawler of an action or a condition."""
         return cls("JOB", member["JobName"]) if "JobName" in member else cls("CRAWLER", member["CrawlerName"])
 
@@ -42,7 +42,7 @@ class Node(NamedTuple):
 
 
 @dataclass
-class Attempt:
+class NodeAttempt:
     trigger: Json
     action: Json
     state: str = "RUNNING"
@@ -50,7 +50,7 @@ class Attempt:
     stop: Callable[[], object] = list
 
 
-class WorkflowRun:
+class SimulatedWorkflowRun:
     def __init__(
         self, jobs: Jobs, crawlers: Crawlers, name: str | None, triggers: list[Json], properties: dict[str, str]
     ) -> None:
@@ -61,7 +61,7 @@ class WorkflowRun:
         self._crawlers = crawlers
         self._name = name
         self._triggers = deepcopy(triggers)
-        self._attempts: dict[Node, Attempt] = {}
+        self._attempts: dict[NodeKey, NodeAttempt] = {}
         self._fired: set[str] = set()
         self._facts: Json = {"Name": name, "WorkflowRunId": self.id, "StartedOn": time.time()}
 
@@ -71,22 +71,22 @@ class WorkflowRun:
         self._fire(trigger)
         self._advance()
 
-    def attempted(self, node_ids: list[str]) -> set[Node]:
+    def attempted(self, node_ids: list[str]) -> set[NodeKey]:
         by_id = {node.id: node for node in self._attempts}
         if not node_ids or not by_id.keys() >= set(node_ids):
             raise invalid("Only job and crawler nodes that the run attempted can be resumed")
         return {by_id[node_id] for node_id in node_ids}
 
-    def resume(self, previous: WorkflowRun, nodes: set[Node]) -> None:
+    def resume(self, previous: SimulatedWorkflowRun, nodes: set[NodeKey]) -> None:
         """Run these nodes and all after them again. The others keep their outcome."""
         self._facts["PreviousRunId"] = previous.id
-        downstream: set[Node] = set()
+        downstream: set[NodeKey] = set()
         rearmed: set[str] = set()
         for _ in self._triggers:
             for trigger in self._triggers:
-                if (nodes | downstream) & set(map(Node.named_in, _conditions(trigger))):
+                if (nodes | downstream) & set(map(NodeKey.named_in, _conditions(trigger))):
                     rearmed.add(trigger["Name"])
-                    downstream.update(map(Node.named_in, trigger["Actions"]))
+                    downstream.update(map(NodeKey.named_in, trigger["Actions"]))
         self._fired = previous._fired - rearmed
         self._attempts = {node: attempt for node, attempt in previous._attempts.items() if node not in downstream}
         for node in nodes:
@@ -102,7 +102,7 @@ class WorkflowRun:
 
     def describe(self, request: Json) -> Json:
         states = Counter(attempt.state for attempt in self._attempts.values())
-        actions = {Node.named_in(action) for trigger in self._triggers for action in trigger["Actions"]}
+        actions = {NodeKey.named_in(action) for trigger in self._triggers for action in trigger["Actions"]}
         counts = {name: sum(states[state] for state in counted) for name, counted in _STATISTICS.items()}
         return self._facts | present(
             Status=self.status,
@@ -111,7 +111,7 @@ class WorkflowRun:
             Graph=graph(self._triggers, self._details) if request.get("IncludeGraph") else None,
         )
 
-    def _details(self, node: Node) -> list[Json]:
+    def _details(self, node: NodeKey) -> list[Json]:
         return self._attempts[node].details() if node in self._attempts else []
 
     def _advance(self) -> None:
@@ -126,7 +126,7 @@ class WorkflowRun:
         if trigger["Type"] != "CONDITIONAL" or trigger["State"] != "ACTIVATED" or trigger["Name"] in self._fired:
             return False
         states = {node: attempt.state for node, attempt in self._attempts.items()}
-        met = [states.get(Node.named_in(c)) == c.get("State", c.get("CrawlState")) for c in _conditions(trigger)]
+        met = [states.get(NodeKey.named_in(c)) == c.get("State", c.get("CrawlState")) for c in _conditions(trigger)]
         return any(met) if trigger["Predicate"].get("Logical") == "ANY" else all(met)
 
     def _fire(self, trigger: Json) -> None:
@@ -135,8 +135,8 @@ class WorkflowRun:
             self._start(trigger, action)
 
     def _start(self, trigger: Json, action: Json) -> None:
-        node = Node.named_in(action)
-        attempt = self._attempts[node] = Attempt(trigger, action)
+        node = NodeKey.named_in(action)
+        attempt = self._attempts[node] = NodeAttempt(trigger, action)
         try:
             (self._start_job if node.kind == "JOB" else self._start_crawl)(attempt)
         except AwsError as error:
@@ -147,7 +147,7 @@ class WorkflowRun:
             )
             attempt.details = lambda: [refusal | state]
 
-    def _start_job(self, attempt: Attempt) -> None:
+    def _start_job(self, attempt: NodeAttempt) -> None:
         identity = {"--WORKFLOW_NAME": self._name, "--WORKFLOW_RUN_ID": self.id} if self._name else {}
         arguments = attempt.action.get("Arguments", {}) | identity
         request = attempt.action | {"Arguments": arguments, "TriggerName": attempt.trigger["Name"]}
@@ -155,7 +155,7 @@ class WorkflowRun:
         attempt.details = lambda: [run.describe() for run in first.job.runs if run.id.startswith(first.id)]
         attempt.stop = lambda: [run.stop() for run in first.job.runs if run.id.startswith(first.id)]
 
-    def _start_crawl(self, attempt: Attempt) -> None:
+    def _start_crawl(self, attempt: NodeAttempt) -> None:
         name, crawl = attempt.action["CrawlerName"], {"State": "RUNNING", "StartedOn": time.time()}
 
         def end(last: Json) -> None:
@@ -166,19 +166,19 @@ class WorkflowRun:
         attempt.details = lambda: [crawl]
         attempt.stop = lambda: self._crawlers.stop_crawler({"Name": name})
 
-    def _end(self, attempt: Attempt, state: str) -> None:
+    def _end(self, attempt: NodeAttempt, state: str) -> None:
         attempt.state = state
         self._advance()
 
 
-def graph(triggers: list[Json], details: Callable[[Node], list[Json]]) -> Json:
-    nodes: dict[Node, Json] = {}
-    edges: list[tuple[Node, Node]] = []
+def graph(triggers: list[Json], details: Callable[[NodeKey], list[Json]]) -> Json:
+    nodes: dict[NodeKey, Json] = {}
+    edges: list[tuple[NodeKey, NodeKey]] = []
     for trigger in triggers:
-        own = Node("TRIGGER", trigger["Name"])
+        own = NodeKey("TRIGGER", trigger["Name"])
         nodes[own] = {"TriggerDetails": {"Trigger": trigger}}
-        edges += [(Node.named_in(condition), own) for condition in _conditions(trigger)]
-        edges += [(own, Node.named_in(action)) for action in trigger["Actions"]]
+        edges += [(NodeKey.named_in(condition), own) for condition in _conditions(trigger)]
+        edges += [(own, NodeKey.named_in(action)) for action in trigger["Actions"]]
     for node in (end for edge in edges for end in edge if end.kind != "TRIGGER"):
         member, field = ("JobDetails", "JobRuns") if node.kind == "JOB" else ("CrawlerDetails", "Crawls")
         nodes[node] = {member: present(**{field: details(node) or None})}

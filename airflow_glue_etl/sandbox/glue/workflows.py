@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from airflow_glue_etl.sandbox.glue.crawlers import Crawlers
 from airflow_glue_etl.sandbox.glue.jobs import Jobs
 from airflow_glue_etl.sandbox.glue.tags import list_names
-from airflow_glue_etl.sandbox.glue.workflow_runs import WorkflowRun, graph
+from airflow_glue_etl.sandbox.glue.workflow_runs import SimulatedWorkflowRun, graph
 from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid, page
 
 
@@ -17,7 +17,7 @@ from airflow_glue_etl.sandbox.protocol import AwsError, Json, Registry, invalid,
 class Workflow:
     definition: Json
     tags: dict[str, str]
-    runs: Registry[WorkflowRun] = field(default_factory=lambda: Registry("Workflow run"))
+    runs: Registry[SimulatedWorkflowRun] = field(default_factory=lambda: Registry("Workflow run"))
 
 
 class Workflows:
@@ -57,7 +57,7 @@ class Workflows:
             raise invalid(f"Workflow {name} has no starting trigger")
         return {"RunId": self.launch(start, request.get("RunProperties")).id}
 
-    def launch(self, trigger: Json, properties: dict[str, str] | None = None) -> WorkflowRun:
+    def launch(self, trigger: Json, properties: dict[str, str] | None = None) -> SimulatedWorkflowRun:
         """Fire a start trigger. One that is in no workflow sets off a chain just the same, which no call shows."""
         run = self._new_run(trigger.get("WorkflowName"), properties or {})
         run.begin(trigger)
@@ -91,18 +91,18 @@ class Workflows:
     def put_workflow_run_properties(self, request: Json) -> None:
         self._run(request).properties |= request["RunProperties"]
 
-    def _run(self, request: Json) -> WorkflowRun:
+    def _run(self, request: Json) -> SimulatedWorkflowRun:
         return self.workflows[request["Name"]].runs[request["RunId"]]
 
-    def _new_run(self, name: str | None, properties: dict[str, str]) -> WorkflowRun:
+    def _new_run(self, name: str | None, properties: dict[str, str]) -> SimulatedWorkflowRun:
         if name is None:
-            return WorkflowRun(self._jobs, self._crawlers, None, self._triggers_of(None), {})
+            return SimulatedWorkflowRun(self._jobs, self._crawlers, None, self._triggers_of(None), {})
         workflow = self.workflows[name]
         live = sum(run.status in ("RUNNING", "STOPPING") for run in workflow.runs.values())
         if live >= workflow.definition.get("MaxConcurrentRuns", live + 1):
             raise AwsError("ConcurrentRunsExceededException", f"Concurrent runs exceeded for workflow {name}")
         properties = workflow.definition.get("DefaultRunProperties", {}) | properties
-        run = WorkflowRun(self._jobs, self._crawlers, name, self._triggers_of(name), properties)
+        run = SimulatedWorkflowRun(self._jobs, self._crawlers, name, self._triggers_of(name), properties)
         workflow.runs[run.id] = run
         return run
 

@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from airflow_glue_etl.sandbox.environment import aws_variables, isolated
 from airflow_glue_etl.sandbox.gateway import REGION
-from airflow_glue_etl.sandbox.glue.runs import JobRun, ScriptFailed
+from airflow_glue_etl.sandbox.glue.runs import ScriptFailed, SimulatedJobRun
 from airflow_glue_etl.sandbox.protocol import AwsError, Json
 from airflow_glue_etl.sandbox.spark.java import find_java_home, find_jdbc_driver
 from airflow_glue_etl.sandbox.spark.processes import RUNTIME, Process
-from airflow_glue_etl.sandbox.storage import Storage
+from airflow_glue_etl.sandbox.storage import SimulatedS3
 
 PYTHON_VARIABLE = "GLUE_ETL_SANDBOX_PYTHON"
 
@@ -36,7 +36,7 @@ class Engine(NamedTuple):
 
 
 class ScriptRunner:
-    def __init__(self, directory: Path, storage: Storage, endpoint: str) -> None:
+    def __init__(self, directory: Path, storage: SimulatedS3, endpoint: str) -> None:
         self._directory = directory
         self._storage = storage
         self._endpoint = endpoint
@@ -48,7 +48,7 @@ class ScriptRunner:
         """Start Spark in the background, and exercise it, ahead of the first run."""
         self._keep(self._start("jvm.py", "exercise"))
 
-    def run(self, run: JobRun) -> None:
+    def run(self, run: SimulatedJobRun) -> None:
         if run.kind == "gluestreaming":
             run.log("The sandbox does not execute streaming jobs. This run stays RUNNING until it is stopped.")
             run.stopped.wait()
@@ -73,7 +73,7 @@ class ScriptRunner:
                 for process in self._idle.pop():
                     process.kill()
 
-    def _on_spark(self, order: Json, run: JobRun) -> Json | None:
+    def _on_spark(self, order: Json, run: SimulatedJobRun) -> Json | None:
         jvm, driver = self._take()
         reply = None
         with self._storage.mirror.mounted() as buckets:
@@ -119,7 +119,7 @@ class ScriptRunner:
             environment |= {"JAVA_HOME": str(find_java_home()), "SANDBOX_JARS": find_jdbc_driver() or ""}
         return Process(python, list(arguments), environment | {"PYTHONPATH": str(RUNTIME)}, self._directory)
 
-    def _order(self, run: JobRun, folder: Path) -> Json:
+    def _order(self, run: SimulatedJobRun, folder: Path) -> Json:
         """Fetch the job's files, and say what the driver is to do."""
 
         def fetch(url: str) -> str:
@@ -152,7 +152,7 @@ class ScriptRunner:
         }
 
 
-def _execute(driver: Process, order: Json, run: JobRun) -> Json | None:
+def _execute(driver: Process, order: Json, run: SimulatedJobRun) -> Json | None:
     driver.listener = run.log
     driver.send(order)
     reply = driver.wait(run.stopped)
@@ -160,7 +160,7 @@ def _execute(driver: Process, order: Json, run: JobRun) -> Json | None:
     return reply
 
 
-def _conf(run: JobRun, buckets: dict[str, Path]) -> dict[str, str]:
+def _conf(run: SimulatedJobRun, buckets: dict[str, Path]) -> dict[str, str]:
     conf = {f"spark.hadoop.fs.viewfs.mounttable.{name}.linkFallback": path.as_uri() for name, path in buckets.items()}
     conf["spark.sql.ansi.enabled"] = str(run.settings["GlueVersion"] >= "6").lower()
     # Glue has one --conf argument, so further settings ride inside its value.

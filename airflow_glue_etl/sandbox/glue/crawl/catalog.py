@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from moto.glue.models import FakeTable, GlueBackend
 
-from airflow_glue_etl.sandbox.glue.crawl.schemas import Schema, Table
+from airflow_glue_etl.sandbox.glue.crawl.schemas import FoundSchema, FoundTable
 from airflow_glue_etl.sandbox.protocol import Json, invalid
 
 
@@ -28,7 +28,7 @@ class CatalogWriter:
         self._on_delete: str = crawler["SchemaChangePolicy"]["DeleteBehavior"]
         self._changes = Counter[tuple[str, str]]()
 
-    def write(self, tables: list[Table]) -> Counter[tuple[str, str]]:
+    def write(self, tables: list[FoundTable]) -> Counter[tuple[str, str]]:
         """Gives the counts of what changed, keyed like `("TABLE", "ADD")`."""
         threshold = self._output.get("Tables", {}).get("TableThreshold")
         if threshold and len(tables) > threshold:
@@ -46,7 +46,7 @@ class CatalogWriter:
                 self._retire(gone)
         return self._changes
 
-    def _create(self, table: Table) -> FakeTable:
+    def _create(self, table: FoundTable) -> FakeTable:
         name = re.sub(r"[^a-z0-9_]", "_", (self._crawler.get("TablePrefix", "") + table.name).lower())[:128]
         if name in self._catalog.get_database(self._database).tables:
             name = f"{name[:95]}_{hashlib.sha256(table.location.encode()).hexdigest()[:32]}"
@@ -54,7 +54,7 @@ class CatalogWriter:
         self._log(f"INFO : Created table {name} in database {self._database}")
         return self._catalog.create_table(self._database, name, self._table_input(name, table))
 
-    def _update(self, existing: FakeTable, table: Table) -> FakeTable:
+    def _update(self, existing: FakeTable, table: FoundTable) -> FakeTable:
         old = existing.as_dict()
         merges = self._output.get("Tables", {}).get("AddOrUpdateBehavior") == "MergeNewColumns"
         if merges:
@@ -69,7 +69,7 @@ class CatalogWriter:
             self._log(f"INFO : The schema of table {existing.name} has changed; the table is left as it is")
         return existing
 
-    def _write_partitions(self, stored: FakeTable, table: Table) -> None:
+    def _write_partitions(self, stored: FakeTable, table: FoundTable) -> None:
         inherits = self._output.get("Partitions", {}).get("AddOrUpdateBehavior") == "InheritFromTable"
         old = {tuple(partition.values): partition.partition_input for partition in stored.partitions.values()}
         for values, partition in table.partitions.items():
@@ -87,21 +87,21 @@ class CatalogWriter:
                 del stored.partitions[str(list(values))]
                 self._changes["PARTITION", "DELETE"] += 1
 
-    def _add_new_folders(self, found: Table, stored: dict[str, FakeTable]) -> bool:
+    def _add_new_folders(self, found: FoundTable, stored: dict[str, FakeTable]) -> bool:
         """If a table already covers what was found, add the folders that fit its schema, and only log the others."""
         location = next((known for known in stored if f"{found.location}/".startswith(f"{known}/")), None)
         if location is None:
             return False
         table = stored[location]
         described = table.as_dict()
-        columns = Schema("", _columns(described))
+        columns = FoundSchema("", _columns(described))
         for folder in found.partitions.values() or [found]:
             values = tuple(
                 unquote(part.split("=", 1)[-1]) for part in folder.location[len(location) :].split("/")[1:-1]
             )
             if not values or len(values) != len(described["PartitionKeys"]) or str(list(values)) in table.partitions:
                 continue
-            if columns.is_similar(Schema("", folder.schema.columns)):
+            if columns.is_similar(FoundSchema("", folder.schema.columns)):
                 table.create_partition(_partition_input(values, folder))
                 self._changes["PARTITION", "ADD"] += 1
             else:
@@ -118,7 +118,7 @@ class CatalogWriter:
             table.update(table.get_version(described["VersionId"]) | {"Parameters": described["Parameters"] | mark})
             self._changes["TABLE", "UPDATE"] += 1
 
-    def _table_input(self, name: str, table: Table) -> Json:
+    def _table_input(self, name: str, table: FoundTable) -> Json:
         descriptor = _descriptor(table)
         return {
             "Name": name,
@@ -130,7 +130,7 @@ class CatalogWriter:
         }
 
 
-def _descriptor(table: Table) -> Json:
+def _descriptor(table: FoundTable) -> Json:
     schema = table.schema
     return {
         "Columns": [{"Name": name, "Type": kind} for name, kind in schema.columns.items()],
@@ -142,7 +142,7 @@ def _descriptor(table: Table) -> Json:
     }
 
 
-def _partition_input(values: tuple[str, ...], partition: Table) -> Json:
+def _partition_input(values: tuple[str, ...], partition: FoundTable) -> Json:
     return {"Values": list(values), "StorageDescriptor": _descriptor(partition)}
 
 

@@ -11,7 +11,7 @@ from moto.core.exceptions import JsonRESTError
 
 from airflow_glue_etl.sandbox.glue.connections import database_of
 from airflow_glue_etl.sandbox.glue.crawl.reach import Reach
-from airflow_glue_etl.sandbox.glue.crawl.schemas import Schema, Table, record_columns
+from airflow_glue_etl.sandbox.glue.crawl.schemas import FoundSchema, FoundTable, record_columns
 from airflow_glue_etl.sandbox.glue.globs import matcher
 from airflow_glue_etl.sandbox.protocol import Json, invalid
 
@@ -35,7 +35,7 @@ _TYPES = {
 }
 
 
-def jdbc_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[Table]:
+def jdbc_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[FoundTable]:
     import psycopg
 
     database, schema, name = f"{target['Path']}/%/%".split("/")[:3]
@@ -54,10 +54,10 @@ def jdbc_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[Table]:
         if not any(map(excluded, (name, f"{schema}/{name}", f"{database}/{schema}/{name}"))):
             parameters = {"connectionName": target["ConnectionName"], "typeOfData": "table"}
             location = f"{database}.{schema}.{name}"
-            yield Table(location, location, Schema("postgresql", columns, parameters))
+            yield FoundTable(location, location, FoundSchema("postgresql", columns, parameters))
 
 
-def dynamodb_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[Table]:
+def dynamodb_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[FoundTable]:
     from moto.dynamodb.models import dynamodb_backends
 
     try:
@@ -66,7 +66,7 @@ def dynamodb_tables(reach: Reach, _crawler: Json, target: Json) -> Iterator[Tabl
         raise invalid(f"DynamoDB table {target['Path']} does not exist") from None
     items = [_plain(TypeDeserializer().deserialize({"M": item.to_json()["Attributes"]})) for item in table.all_items()]
     columns = {name: "bigint" if kind == "int" else kind for name, kind in record_columns(items).items()}
-    yield Table(table.name, table.table_arn, Schema("dynamodb", columns, {"typeOfData": "table"}))
+    yield FoundTable(table.name, table.table_arn, FoundSchema("dynamodb", columns, {"typeOfData": "table"}))
 
 
 def _plain(value: Any) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from airflow_glue_etl.sandbox.glue.crawl.grok import grok_schema
-from airflow_glue_etl.sandbox.glue.crawl.schemas import Schema, record_columns, text_type
+from airflow_glue_etl.sandbox.glue.crawl.schemas import FoundSchema, record_columns, text_type
 from airflow_glue_etl.sandbox.protocol import Json
 
 _SAMPLE_BYTES = 1 << 20
@@ -35,25 +35,25 @@ _ARROW_TYPES = {
 }
 
 
-def classify(content: bytes, classifiers: list[Json]) -> Schema:
+def classify(content: bytes, classifiers: list[Json]) -> FoundSchema:
     if content.startswith(b"PAR1"):
-        return _parquet(content) or Schema("UNKNOWN")
+        return _parquet(content) or FoundSchema("UNKNOWN")
     compressed = content.startswith(b"\x1f\x8b")
     try:
         sample = gzip.GzipFile(fileobj=io.BytesIO(content)).read(_SAMPLE_BYTES) if compressed else content
     except (OSError, EOFError, zlib.error):
-        return Schema("UNKNOWN")
+        return FoundSchema("UNKNOWN")
     cut = len(sample) >= _SAMPLE_BYTES
     text = sample[:_SAMPLE_BYTES].decode("utf-8-sig", errors="replace")
     text = text.rpartition("\n")[0] or text if cut else text
     attempts = [(_CUSTOM[kind], options) for classifier in classifiers for kind, options in classifier.items()]
     attempts += [(_json, {}), (_xml, {}), *((_csv, {"Delimiter": delimiter}) for delimiter in ",|\t;\x01")]
-    schema = next(filter(None, (attempt(text, options) for attempt, options in attempts)), Schema("UNKNOWN"))
+    schema = next(filter(None, (attempt(text, options) for attempt, options in attempts)), FoundSchema("UNKNOWN"))
     schema.compression = "gzip" if compressed else "none"
     return schema
 
 
-def _csv(text: str, options: Json) -> Schema | None:
+def _csv(text: str, options: Json) -> FoundSchema | None:
     delimiter, quote = options.get("Delimiter", ","), options.get("QuoteSymbol", '"')
     try:
         lines = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quotechar=quote)
@@ -83,10 +83,10 @@ def _csv(text: str, options: Json) -> Schema | None:
     parameters = {"delimiter": delimiter, "columnsOrdered": "true"} | (
         {"skip.header.line.count": "1"} if header else {}
     )
-    return Schema("csv", dict(zip(map(str.lower, names), kinds, strict=False)), parameters, serde)
+    return FoundSchema("csv", dict(zip(map(str.lower, names), kinds, strict=False)), parameters, serde)
 
 
-def _json(text: str, options: Json) -> Schema | None:
+def _json(text: str, options: Json) -> FoundSchema | None:
     values = _json_values(text, 0)
     if not values and text.lstrip().startswith("["):  # A long array, of which the sample holds the start.
         values = [items] if (items := _json_values(text, text.index("[") + 1)) else []
@@ -101,7 +101,7 @@ def _json(text: str, options: Json) -> Schema | None:
     # Without the path `$[*]`, a file that is one array is one record.
     columns = record_columns([value if isinstance(value, dict) else {"array": value} for value in values])
     serde = {"SerializationLibrary": "org.openx.data.jsonserde.JsonSerDe", "Parameters": {"paths": ",".join(columns)}}
-    return Schema("json", columns, {"jsonPath": path} if options else {}, serde)
+    return FoundSchema("json", columns, {"jsonPath": path} if options else {}, serde)
 
 
 def _json_values(text: str, position: int) -> list[Any]:
@@ -114,7 +114,7 @@ def _json_values(text: str, position: int) -> list[Any]:
     return values
 
 
-def _xml(text: str, options: Json) -> Schema | None:
+def _xml(text: str, options: Json) -> FoundSchema | None:
     if not text.lstrip().startswith("<"):
         return None
     parser: Any = ElementTree.XMLPullParser(["start"])
@@ -127,7 +127,7 @@ def _xml(text: str, options: Json) -> Schema | None:
     records = [record for e in elements if e.tag == tag and isinstance(record := _xml_value(e), dict)]
     if not records:
         return None
-    return Schema(options.get("Classification", "xml"), record_columns(records), {"rowTag": tag})
+    return FoundSchema(options.get("Classification", "xml"), record_columns(records), {"rowTag": tag})
 
 
 def _xml_value(element: ElementTree.Element) -> Any:
@@ -138,7 +138,7 @@ def _xml_value(element: ElementTree.Element) -> Any:
     return {"bigint": int, "double": float}.get(text_type([text]), str)(text)
 
 
-def _parquet(content: bytes) -> Schema | None:
+def _parquet(content: bytes) -> FoundSchema | None:
     import pyarrow.parquet
 
     try:
@@ -146,7 +146,7 @@ def _parquet(content: bytes) -> Schema | None:
     except (pyarrow.ArrowException, OSError):
         return None
     serde = {"SerializationLibrary": "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe"}
-    return Schema("parquet", {field.name.lower(): _arrow_type(field.type) for field in fields}, serde=serde)
+    return FoundSchema("parquet", {field.name.lower(): _arrow_type(field.type) for field in fields}, serde=serde)
 
 
 def _arrow_type(kind: Any) -> str:
@@ -162,7 +162,7 @@ def _arrow_type(kind: Any) -> str:
     return "timestamp" if name.startswith("timestamp") else _ARROW_TYPES.get(name, "string")
 
 
-_CUSTOM: dict[str, Callable[[str, Json], Schema | None]] = {
+_CUSTOM: dict[str, Callable[[str, Json], FoundSchema | None]] = {
     "CsvClassifier": _csv,
     "JsonClassifier": _json,
     "XMLClassifier": _xml,

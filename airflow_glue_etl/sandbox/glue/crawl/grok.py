@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_glue_etl.sandbox.glue.crawl.schemas import Schema
+from airflow_glue_etl.sandbox.glue.crawl.schemas import FoundSchema
 from airflow_glue_etl.sandbox.protocol import Json, invalid
 
 _REFERENCE = re.compile(r"%\{(\w+)(?::([^:}]+))?(?::(\w+))?}")
@@ -39,7 +39,7 @@ _PATTERNS = {
 }
 
 
-def grok_schema(text: str, classifier: Json) -> Schema | None:
+def grok_schema(text: str, classifier: Json) -> FoundSchema | None:
     custom = (line.split(maxsplit=1) for line in classifier.get("CustomPatterns", "").splitlines() if line.strip())
     patterns = _PATTERNS | dict(custom)
     columns: dict[str, str] = {}
@@ -60,4 +60,4 @@ def grok_schema(text: str, classifier: Json) -> Schema | None:
         "SerializationLibrary": "com.amazonaws.glue.serde.GrokSerDe",
         "Parameters": {"input.format": classifier["GrokPattern"]},
     }
-    return Schema(classifier["Classification"], columns, {"grokPattern": classifier["GrokPattern"]}, serde)
+    return FoundSchema(classifier["Classification"], columns, {"grokPattern": classifier["GrokPattern"]}, serde)

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from airflow_glue_etl.sandbox.glue.crawl.schemas import Schema, Table, combine
+from airflow_glue_etl.sandbox.glue.crawl.schemas import FoundSchema, FoundTable, combine
 from airflow_glue_etl.sandbox.protocol import Json
 
 
 class File(NamedTuple):
     url: str
     size: int
-    schema: Schema
+    schema: FoundSchema
 
 
-def group(folder: str, files: list[File], grouping: Json) -> Iterator[Table]:
+def group(folder: str, files: list[File], grouping: Json) -> Iterator[FoundTable]:
     """The tables in `folder`, which ends with a slash. `grouping` is that member of the crawler's configuration."""
     level, depth = grouping.get("TableLevelConfiguration"), folder.count("/") - 2
     loose: list[File] = []
@@ -33,7 +33,7 @@ def group(folder: str, files: list[File], grouping: Json) -> Iterator[Table]:
         return
     for file in loose:
         if file.size:
-            yield Table(file.url.rpartition("/")[2], file.url, _described([file]))
+            yield FoundTable(file.url.rpartition("/")[2], file.url, _described([file]))
     for subfolder, members in inside.items():
         yield from group(subfolder, members, grouping)
 
@@ -46,7 +46,7 @@ def _belong_together(folder: str, files: list[File], grouping: Json) -> bool:
     if len({tuple(_partition(folder, file)) for file in files}) > 1:
         return False
     # AWS's rule: at most five kinds of schema, of which one covers more than 70% of the files.
-    kinds: list[list[Schema]] = []
+    kinds: list[list[FoundSchema]] = []
     for file in files:
         kind = next((kind for kind in kinds if kind[0].is_similar(file.schema)), None)
         if kind:
@@ -66,7 +66,7 @@ def _partition(folder: str, file: File) -> dict[str, str]:
     return values
 
 
-def _table(folder: str, files: list[File]) -> Table:
+def _table(folder: str, files: list[File]) -> FoundTable:
     keys = max((list(_partition(folder, file)) for file in files), key=len)
     members: dict[tuple[str, ...], list[File]] = {}
     for file in files:
@@ -74,12 +74,13 @@ def _table(folder: str, files: list[File]) -> Table:
         if keys and list(values) == keys:
             members.setdefault(tuple(values.values()), []).append(file)
     partitions = {
-        values: Table("", f"{found[0].url.rpartition('/')[0]}/", _described(found)) for values, found in members.items()
+        values: FoundTable("", f"{found[0].url.rpartition('/')[0]}/", _described(found))
+        for values, found in members.items()
     }
-    return Table(folder.split("/")[-2], folder, _described(files), keys, partitions)
+    return FoundTable(folder.split("/")[-2], folder, _described(files), keys, partitions)
 
 
-def _described(files: list[File]) -> Schema:
+def _described(files: list[File]) -> FoundSchema:
     schema = combine([file.schema for file in files])
     schema.parameters |= {
         "typeOfData": "file",

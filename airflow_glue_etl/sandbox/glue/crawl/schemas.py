@@ -14,38 +14,38 @@ _NUMBERS = ("int", "bigint", "double")
 
 
 @dataclass
-class Schema:
+class FoundSchema:
     classification: str
     columns: dict[str, str] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)
     serde: Json = field(default_factory=dict)
     compression: str = "none"
 
-    def is_compatible(self, other: Schema) -> bool:
+    def is_compatible(self, other: FoundSchema) -> bool:
         mine, theirs = ((s.classification, s.compression, s.parameters.get("delimiter")) for s in (self, other))
         return mine == theirs
 
-    def is_similar(self, other: Schema) -> bool:
+    def is_similar(self, other: FoundSchema) -> bool:
         names = self.columns.keys() | other.columns.keys()
         return self.is_compatible(other) and len(self.columns.keys() & other.columns.keys()) >= 0.7 * len(names)
 
 
 @dataclass
-class Table:
+class FoundTable:
     name: str
     location: str
-    schema: Schema
+    schema: FoundSchema
     partition_keys: list[str] = field(default_factory=list)
-    partitions: dict[tuple[str, ...], Table] = field(default_factory=dict)
+    partitions: dict[tuple[str, ...], FoundTable] = field(default_factory=dict)
 
 
-def combine(schemas: list[Schema]) -> Schema:
+def combine(schemas: list[FoundSchema]) -> FoundSchema:
     columns: dict[str, str] = {}
     for schema in schemas:
         for name, kind in schema.columns.items():
             columns[name] = _wider(columns.get(name, kind), kind)
     first = schemas[0]
-    return Schema(first.classification, columns, dict(first.parameters), first.serde, first.compression)
+    return FoundSchema(first.classification, columns, dict(first.parameters), first.serde, first.compression)
 
 
 def text_type(cells: Iterable[str]) -> str:

@@ -10,13 +10,13 @@ from airflow_glue_etl.sandbox.glue.crawl.databases import dynamodb_tables, jdbc_
 from airflow_glue_etl.sandbox.glue.crawl.formats import classify
 from airflow_glue_etl.sandbox.glue.crawl.grouping import File, group
 from airflow_glue_etl.sandbox.glue.crawl.reach import Reach
-from airflow_glue_etl.sandbox.glue.crawl.schemas import Table
+from airflow_glue_etl.sandbox.glue.crawl.schemas import FoundTable
 from airflow_glue_etl.sandbox.glue.globs import matcher
 from airflow_glue_etl.sandbox.protocol import Json, invalid
 
 
-def discover(reach: Reach, crawler: Json) -> list[Table]:
-    tables: list[Table] = []
+def discover(reach: Reach, crawler: Json) -> list[FoundTable]:
+    tables: list[FoundTable] = []
     for kind, targets in crawler["Targets"].items():
         if targets and kind not in _READERS:
             raise invalid(f"The sandbox does not crawl {kind}")
@@ -25,7 +25,7 @@ def discover(reach: Reach, crawler: Json) -> list[Table]:
     return tables
 
 
-def _s3_tables(reach: Reach, crawler: Json, target: Json) -> Iterator[Table]:
+def _s3_tables(reach: Reach, crawler: Json, target: Json) -> Iterator[FoundTable]:
     storage, path = reach.region.storage, target["Path"]
     classifiers = [reach.classifiers.classifiers[name] for name in crawler["Classifiers"]]
     folder, excluded = f"{path.removesuffix('/')}/", matcher(target["Exclusions"])
@@ -35,7 +35,7 @@ def _s3_tables(reach: Reach, crawler: Json, target: Json) -> Iterator[Table]:
     for found, content in contents:
         parent, _, name = found.url.rpartition("/")
         if found.url == path:
-            yield Table(name, path, classify(content, classifiers))
+            yield FoundTable(name, path, classify(content, classifiers))
         elif not excluded(found.url[len(folder) :]) and name != "_SUCCESS":
             sampled[parent] += 1
             if sampled[parent] <= target.get("SampleSize", sampled[parent]):
