@@ -10,6 +10,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qs, unquote
 from xml.etree import ElementTree
@@ -19,12 +20,13 @@ from moto.core.request import Request as MotoRequest
 from moto.core.routing import get_service_router
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, MotoRequestHandler, create_backend_app
 from moto.s3.models import s3_backends
-from werkzeug.exceptions import NotFound
+from werkzeug.exceptions import ClientDisconnected, NotFound
 from werkzeug.wrappers import Request, Response
 
 from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.sandbox.faults import Faults
 from airflow_glue_etl.sandbox.protocol import AwsError, Json
+from airflow_glue_etl.sandbox.ranges import get_object
 from airflow_glue_etl.sandbox.storage import SimulatedS3
 
 REGION = "us-east-1"
@@ -62,8 +64,10 @@ class Gateway:
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         request = Request(environ)
-        body = request.get_data()
-        environ |= {"wsgi.input": io.BytesIO(body), "HTTP_X_MOTO_ACCOUNT_ID": self._account}
+        body = _body(request)
+        # Told that the stream ends by itself, werkzeug hands moto the body without a copy.
+        environ |= {"wsgi.input": io.BytesIO(body), "wsgi.input_terminated": True}
+        environ["HTTP_X_MOTO_ACCOUNT_ID"] = self._account
         signed = _CREDENTIAL.search(request.headers.get("Authorization", ""))
         service = signed["service"] if signed else "s3"
         if request.headers.get("X-Amz-Target", "").startswith("Sandbox."):
@@ -109,9 +113,11 @@ class Gateway:
         try:
             application = _MOTO.get_application(request.environ)
             application.logger.disabled = True
+            ask_moto = partial(Response.from_app, application, request.environ, buffered=True)
             # Jobs and crawls change these two from threads of their own, under the same lock.
             with self._storage.request() if service in ("s3", "glue") else nullcontext():
-                response = Response.from_app(application, request.environ, buffered=True)
+                is_get = (service, operation) == ("s3", "GetObject")
+                response = get_object(request, self._storage, ask_moto) if is_get else ask_moto()
         except NotImplementedError:
             raise AwsError("NotImplemented", f"The sandbox does not implement {service}:{operation}") from None
         if operation == "GetBucketNotificationConfiguration" and response.status_code == 200:
@@ -126,6 +132,16 @@ class Gateway:
         self.calls.append(call)
         if self.call_limit:
             del self.calls[: -self.call_limit]
+
+
+def _body(request: Request) -> bytes:
+    """In one read where the length is known. werkzeug would gather it in small pieces, and copy each twice."""
+    if not request.content_length:
+        return request.get_data()
+    body: bytes = request.input_stream.read(request.content_length)
+    if len(body) < request.content_length:
+        raise ClientDisconnected
+    return body
 
 
 def _show_event_bridge(response: Response, account: str, bucket: str) -> None:
@@ -152,7 +168,8 @@ def _operation(request: Request, body: bytes, service: str) -> str:
 
 
 def _error_response(request: Request, service: str, error: AwsError) -> Response:
-    xml = f"<Error><Code>{escape(error.code)}</Code><Message>{escape(error.message)}</Message></Error>"
+    members = {"Code": error.code, "Message": error.message, **error.details}
+    xml = "<Error>" + "".join(f"<{name}>{escape(text)}</{name}>" for name, text in members.items()) + "</Error>"
     if service == "s3":
         return Response(xml, error.status, content_type="application/xml")
     if request.mimetype == "application/x-www-form-urlencoded":

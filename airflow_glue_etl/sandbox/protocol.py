@@ -10,11 +10,12 @@ Item = TypeVar("Item")
 class AwsError(Exception):
     """An error as AWS would answer it: boto3 raises it as a `ClientError` with this code and message."""
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
+    def __init__(self, code: str, message: str, status: int = 400, **details: str) -> None:
         super().__init__(f"{code}: {message}")
         self.code = code
         self.message = message
         self.status = status
+        self.details = details
 
 
 def invalid(message: str) -> AwsError:

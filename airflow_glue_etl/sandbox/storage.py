@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import io
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from moto.core.utils import utcnow
 from moto.s3.exceptions import BucketAlreadyExists, MissingBucket
@@ -40,6 +41,7 @@ class SimulatedS3(S3Backend):
         self.lock = threading.RLock()
         self.mirror = Mirror(mirror, self, self.lock)
         self._upload_starts: dict[str, datetime] = {}
+        self._withheld: dict[FakeKey, Any] | None = None
         s3_backends[account]["aws"] = self
 
     @contextmanager
@@ -48,6 +50,17 @@ class SimulatedS3(S3Backend):
         with self.lock:
             yield
             self.mirror.write_changes()
+
+    @contextmanager
+    def withholding_content(self) -> Iterator[Mapping[FakeKey, IO[bytes]]]:
+        """Within a request, let moto answer for an object without copying it. Gives the content that moto lacks."""
+        withheld = self._withheld = {}
+        try:
+            yield withheld
+        finally:
+            self._withheld = None
+            for key, content in withheld.items():
+                key._value_buffer = content
 
     def objects(self, path: str) -> list[ListedFile]:
         """The object at `path` or else those in the folder of that name, without folder markers."""
@@ -108,7 +121,11 @@ class SimulatedS3(S3Backend):
 
     def get_object(self, bucket_name: str, key_name: str, *args: Any, **options: Any) -> FakeKey | None:
         self.mirror.collect_key(bucket_name, key_name)
-        return super().get_object(bucket_name, key_name, *args, **options)
+        key = super().get_object(bucket_name, key_name, *args, **options)
+        if self._withheld is not None and isinstance(key, FakeKey) and key not in self._withheld:
+            key._etag = key.etag.strip('"')  # moto works it out from the content when it is first asked for
+            self._withheld[key], key._value_buffer = key._value_buffer, io.BytesIO()  # type: ignore[assignment]
+        return key
 
     def list_objects(self, bucket: FakeBucket, prefix: str | None, *args: Any, **options: Any) -> Any:
         self.mirror.collect(bucket.name, prefix or "")
