@@ -8,7 +8,8 @@ from airflow.providers.common.compat.openlineage.facet import Dataset
 
 from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.config import Pipeline
-from airflow_glue_etl.pipeline.table import destination
+from airflow_glue_etl.pipeline.sources import source_of
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.redshift.load import Destination
 from airflow_glue_etl.runtime.s3 import split_url
 
@@ -23,9 +24,7 @@ def lineage(source: str | None, target: Destination | str, connection: AwsConnec
 
 
 def pipeline_lineage(pipeline: Pipeline, connection: AwsConnection) -> Any:
-    upstream = pipeline.upstream and pipeline.upstream.target
-    target = (pipeline.target and pipeline.target.path) or destination(pipeline)
-    return lineage(upstream.path if upstream else pipeline.source.path, target, connection)
+    return lineage(source_of(pipeline).folder, target_of(pipeline).location, connection)
 
 
 def _folder(url: str) -> Any:

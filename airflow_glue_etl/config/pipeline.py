@@ -130,6 +130,10 @@ class Pipeline(Scheduling):
         return f"{self.name}-{hashlib.sha256(self.root.encode()).hexdigest()[:8]}"
 
     @property
+    def loads_snapshots(self) -> bool:
+        return self.target is not None and self.target.mode == "snapshot"
+
+    @property
     def upstreams(self) -> list[Pipeline]:
         """The chain of pipelines that feed this one, nearest first."""
         return [self.upstream, *self.upstream.upstreams] if self.upstream else []

@@ -84,6 +84,10 @@ class Bookmark:
         except self.aws.glue.exceptions.EntityNotFoundException:
             return {}
 
+    def run_at(self, position: str | None) -> Run | None:
+        """The run at whose end a position is, if Glue still remembers it."""
+        return None if position in (None, START) else find_run(self.aws, self.job, first_attempt_id(str(position)))
+
     def position(self) -> str:
         return str(self.entry().get("RunId") or START)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -77,9 +77,13 @@ class Crawl(Work):
         name: str,
         definition: Mapping[str, Any] | None = None,
         owner: str | None = None,
+        classifiers: Sequence[Mapping[str, Any]] = (),
+        usual_seconds: Callable[[], float | None] | None = None,
     ) -> None:
+        """`classifiers` are CreateClassifier requests. `usual_seconds` stands in for Glue's own figure."""
         super().__init__(aws, attempt)
-        self.name, self.definition, self.owner = name, definition, owner
+        self.name, self.definition, self.owner, self.classifiers = name, definition, owner, classifiers
+        self.usual_seconds = usual_seconds or self._last_runtime
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         crawler = self._find_or_create()
@@ -97,7 +101,7 @@ class Crawl(Work):
         log.info("Crawler %s is running.", self.name)
         return watch
 
-    def usual_seconds(self) -> float | None:
+    def _last_runtime(self) -> float | None:
         with suppress(ClientError):
             for metrics in self.aws.glue.get_crawler_metrics(CrawlerNameList=[self.name])["CrawlerMetricsList"]:
                 return metrics.get("LastRuntimeSeconds") or None
@@ -113,7 +117,7 @@ class Crawl(Work):
                     f"There is no Glue crawler {self.name} in {glue.meta.region_name}. "
                     "Check the name and the region, or give a definition so that it is created."
                 ) from None
-        self.prepare()
+        self._prepare()
         tags = {**self.definition.get("Tags", {}), **owner_tags(self.owner)}
         request: Any = {**self.definition, "Name": self.name, **({"Tags": tags} if tags else {})}
         with suppress(glue.exceptions.AlreadyExistsException):
@@ -121,15 +125,18 @@ class Crawl(Work):
             log.info("Created crawler %s.", self.name)
         return glue.get_crawler(Name=self.name)["Crawler"]
 
-    def prepare(self) -> None:
+    def _prepare(self) -> None:
         """Make what the definition refers to."""
         if self.definition and self.definition.get("DatabaseName") and not self.memo.get("prepared"):
             catalog.ensure_database(self.aws, self.definition["DatabaseName"])
         self.memo["prepared"] = True
+        for request in self.classifiers:
+            with suppress(self.aws.glue.exceptions.AlreadyExistsException):
+                self.aws.glue.create_classifier(**request)
 
     def _update(self, crawler: Mapping[str, Any]) -> bool:
         """False if a crawl got in first."""
-        self.prepare()
+        self._prepare()
         if not (drifted := drifted_fields(crawler, self.definition or {})):
             return True
         require_owner(self.aws, "crawler", self.name, {**crawler, **(self.definition or {})}["Role"], self.owner)

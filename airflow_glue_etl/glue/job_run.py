@@ -30,33 +30,66 @@ _ALWAYS_SEARCHED = 50
 _CLOCK_SKEW_SECONDS = 900
 
 
-class JobRun(Work):
-    """Subclasses fit a pipeline's job in through `settle`, `has_work`, `prepare_run`, `succeeded` and `failed`."""
+class GlueJob:
+    """The job that a `JobRun` runs. A pipeline's jobs override the methods, which it calls in this order."""
 
     def __init__(
         self,
         aws: Clients,
-        attempt: Attempt,
         name: str,
         request: BookmarkRequest,
         arguments: Mapping[str, Any] | None = None,
         definition: JobDefinition | None = None,
     ) -> None:
-        super().__init__(aws, attempt)
-        self.name, self.request, self.definition = name, request, definition
+        self.aws, self.name, self.request, self.definition = aws, name, request, definition
         self.arguments = as_arguments(arguments or {})
         self.bookmark = Bookmark(aws, name)
+
+    def trusts(self, first_attempt: Run, succeeded: set[str]) -> bool:
+        """Whether an earlier try's run did the task's work."""
+        return first_attempt["Id"] in succeeded
+
+    def settle(self) -> None:
+        """Tidy up after earlier runs. None is live."""
+
+    def has_work(self, position: str | None) -> bool:
+        return True
+
+    def prepare_run(self, attempt: Attempt, memo: dict[str, Any]) -> dict[str, str]:
+        """Get ready for a run that is about to start, and give further arguments for it."""
+        return {}
+
+    def full_definition(self) -> JobDefinition | None:
+        """The definition with the files that are slow to make, which only a run that starts needs."""
+        return self.definition
+
+    def failed(self, run: Run) -> GlueEtlError:
+        return failure(run)
+
+    def succeeded(self, run: Run, first_attempt: Run) -> Result:
+        """What to add to the task's result."""
+        return {}
+
+    def read_all(self, first_attempt: Run) -> bool:
+        """Whether a run that began before this try did has left nothing for it to read."""
+        return True
+
+
+class JobRun(Work):
+    def __init__(self, attempt: Attempt, job: GlueJob) -> None:
+        super().__init__(job.aws, attempt)
+        self.job, self.name, self.request, self.bookmark = job, job.name, job.request, job.bookmark
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         if isinstance(finished, RunWatch) and finished.ours and (result := self._conclude(finished)):
             return result
         existing = find_job(self.aws, self.name)
-        if existing is None and self.definition is None:
+        if existing is None and self.job.definition is None:
             raise PermanentError(
                 f"There is no Glue job {self.name} in {self.aws.glue.meta.region_name}. "
                 "Check the name and the region, or give a definition so that it is created."
             )
-        job = self.definition.render()[0] if self.definition else existing or {}
+        job = self.job.definition.render()[0] if self.job.definition else existing or {}
         self.request.require_support(self.name, job)
         runs = self._recent_runs() if existing else []
         retries = (existing or {}).get("MaxRetries", 0)
@@ -77,10 +110,10 @@ class JobRun(Work):
         self, job: Mapping[str, Any], existing: Mapping[str, Any] | None, runs: list[Run], streaming: bool
     ) -> Watch | Result:
         if existing:
-            self.settle()
+            self.job.settle()
         if self.request.moves:
             self._move_once(runs)
-        arguments = {**self.arguments, MARK: self.attempt.mark}
+        arguments = {**self.job.arguments, MARK: self.attempt.mark}
         if job["Command"].get("Name", "glueetl") == "glueetl":
             arguments[OPTION] = self.request.option
         position = None
@@ -88,12 +121,12 @@ class JobRun(Work):
             position = arguments[BEFORE] = self.bookmark.position()
         if self.request.run and self.request.is_range:
             arguments |= self.bookmark.range_arguments(self.request.run, self.request.until or self.request.run)
-        elif not self.has_work(position):
+        elif not self.job.has_work(position):
             log.info("Nothing new to read, so no job run is started.")
             return self.memo.get("result") or self._result({"Id": None, "JobRunState": None})
-        arguments |= self.prepare_run()
-        if self.definition:
-            deploy(self.aws, self.name, self.definition, existing)
+        arguments |= self.job.prepare_run(self.attempt, self.memo)
+        if definition := self.job.full_definition():
+            deploy(self.aws, self.name, definition, existing)
         if fixed := [
             name
             for name, value in job.get("NonOverridableArguments", {}).items()
@@ -117,23 +150,6 @@ class JobRun(Work):
             return self._result({"Id": run_id, "JobRunState": "STARTING"})
         return self._watch(run_id, job.get("MaxRetries", 0), runs, ours=True)
 
-    def settle(self) -> None:
-        """Tidy up after earlier runs. None is live."""
-
-    def has_work(self, position: str | None) -> bool:
-        return True
-
-    def prepare_run(self) -> dict[str, str]:
-        """Get ready for a run that is about to start, and give further arguments for it."""
-        return {}
-
-    def succeeded(self, run: Run, first_attempt: Run) -> Result | None:
-        """The task's result; or None to look for more work."""
-        return self._result(run)
-
-    def failed(self, run: Run) -> GlueEtlError:
-        return failure(run)
-
     def _recent_runs(self) -> list[Run]:
         runs: list[Run] = []
         for run in runs_of(self.aws, self.name):
@@ -152,12 +168,11 @@ class JobRun(Work):
             return None
         mark = argument(run, MARK)
         adopt = (
-            mark == self.attempt.mark or run["Id"] in live or (self.attempt.made(mark) and self.trusts(run, succeeded))
+            mark == self.attempt.mark
+            or run["Id"] in live
+            or (self.attempt.made(mark) and self.job.trusts(run, succeeded))
         )
         return run if adopt else None
-
-    def trusts(self, first_attempt: Run, succeeded: set[str]) -> bool:
-        return first_attempt["Id"] in succeeded
 
     def _move_once(self, runs: list[Run]) -> None:
         if self.memo.get("moved") or any(self.attempt.made(argument(run, MARK)) for run in runs):
@@ -179,21 +194,23 @@ class JobRun(Work):
     def _conclude(self, watch: RunWatch) -> Watch | Result | None:
         first_id = first_attempt_id(watch.run_id)
         run = self.aws.glue.get_job_run(JobName=self.name, RunId=watch.run_id)["JobRun"]
-        first = (
-            run if first_id == watch.run_id else self.aws.glue.get_job_run(JobName=self.name, RunId=first_id)["JobRun"]
-        )
+        first = run
+        if first_id != watch.run_id:
+            first = self.aws.glue.get_job_run(JobName=self.name, RunId=first_id)["JobRun"]
         self.memo["concluded"] = [first_id]
+        adopted = argument(first, MARK) != self.attempt.mark
         if run["JobRunState"] == "SUCCEEDED":
-            return self.succeeded(run, first)
+            result = self.memo["result"] = self._result(run) | self.job.succeeded(run, first)
+            return None if adopted and not self.job.read_all(first) else result
         if "concurrent runs exceeded" in run.get("ErrorMessage", "").lower():
             return self.back_off()  # Glue accepted the start, then failed the run for want of a slot
         if run["JobRunState"] == "STOPPED":
-            if argument(first, MARK) != self.attempt.mark:
+            if adopted:
                 return None  # by the try before, as it was killed
             raise PermanentError(
                 f"Run {run['Id']} of Glue job {self.name} was STOPPED. Clear the task to run it again."
             )
-        raise self.failed(run)
+        raise self.job.failed(run)
 
     def _result(self, run: Run) -> Result:
         return {"job": self.name, "run_id": run["Id"], "state": run["JobRunState"], **usage(run)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
@@ -21,6 +22,15 @@ def console_url(aws: Clients, page: str, *names: str) -> str:
 
 def owner_tags(owner: str | None) -> dict[str, str]:
     return {OWNER_TAG: owner} if owner else {}
+
+
+def find_connection(aws: Clients, name: str) -> Mapping[str, Any]:
+    try:
+        return aws.glue.get_connection(Name=name, HidePassword=True)["Connection"]
+    except aws.glue.exceptions.EntityNotFoundException:
+        raise PermanentError(
+            f"There is no Glue connection {name} in {aws.glue.meta.region_name}. Create it, or correct the name."
+        ) from None
 
 
 def require_owner(aws: Clients, kind: str, name: str, role: str, owner: str | None) -> None:

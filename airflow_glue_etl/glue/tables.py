@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.glue.catalog import ensure_database
+from airflow_glue_etl.runtime.errors import PermanentError
 
 OWNER = "glue_etl_owner"
 """A table parameter: the staging folder of the pipeline that keeps the table in step."""
@@ -36,6 +38,19 @@ def storage(form: str, location: str, columns: Mapping[str, str], **serde_parame
         "OutputFormat": writer,
         "SerdeInfo": {"SerializationLibrary": serde, "Parameters": serde_parameters},
     }
+
+
+@dataclass(frozen=True)
+class CatalogTable:
+    database: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.database}.{self.name}"
+
+    def check_owner(self, existing: Mapping[str, Any], owner: str, remedy: str = "") -> None:
+        if existing and existing.get("Parameters", {}).get(OWNER) != owner:
+            raise PermanentError(f"The catalog table {self} exists, and this pipeline did not make it.{remedy}")
 
 
 def find_table(aws: Clients, database: str, name: str) -> Mapping[str, Any]:

@@ -61,8 +61,8 @@ class BookmarkedGlueJob(AwsWorkOperator):
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
         from airflow_glue_etl.glue.bookmark import BookmarkRequest
         from airflow_glue_etl.glue.job_definition import JobDefinition
-        from airflow_glue_etl.glue.job_run import JobRun
+        from airflow_glue_etl.glue.job_run import GlueJob, JobRun
 
         request = BookmarkRequest.parse(self.bookmark, self.from_run, self.until_run)
         definition = settings(JobDefinition, self.definition, "definition") if self.definition else None
-        return JobRun(aws, attempt, self.job_name, request, self.arguments, definition)
+        return JobRun(attempt, GlueJob(aws, self.job_name, request, self.arguments, definition))

@@ -55,10 +55,11 @@ class PipelineCrawl(PipelineTask, CrawlAndWait):
         self.pipeline = pipeline
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.pipeline import crawl_step
+        from airflow_glue_etl.pipeline.sources import source_of
+        from airflow_glue_etl.pipeline.sources.base import CrawlStep
 
         _bookmark(context)  # a mistake in the form should not cost a crawl
-        return crawl_step(aws, attempt, self.resolved)
+        return CrawlStep(aws, attempt, source_of(self.resolved))
 
 
 class PipelineTransform(PipelineTask, BookmarkedGlueJob):
@@ -67,9 +68,11 @@ class PipelineTransform(PipelineTask, BookmarkedGlueJob):
         self.pipeline = pipeline
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.pipeline import transform_step
+        from airflow_glue_etl.glue.job_run import JobRun
+        from airflow_glue_etl.pipeline.transform import pipeline_job
 
-        return transform_step(aws, attempt, self.resolved, _bookmark(context), is_true(_conf(context).get("accept")))
+        accept = is_true(_conf(context).get("accept"))
+        return JobRun(attempt, pipeline_job(aws, self.resolved, _bookmark(context), accept))
 
 
 class PipelineMerge(PipelineTask, RedshiftStagingMerge):
@@ -80,9 +83,9 @@ class PipelineMerge(PipelineTask, RedshiftStagingMerge):
         self.pipeline = pipeline
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.pipeline import merge_step
+        from airflow_glue_etl.pipeline.targets import target_of
 
-        return merge_step(aws, attempt, self.resolved, is_true(_conf(context).get("accept")))
+        return target_of(self.resolved).merge_step(aws, attempt, is_true(_conf(context).get("accept")))
 
     def get_openlineage_facets_on_start(self) -> Any:
         from airflow_glue_etl.airflow_support.lineage import pipeline_lineage

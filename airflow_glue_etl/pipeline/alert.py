@@ -9,7 +9,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.config import Pipeline, downstream_of
 from airflow_glue_etl.runtime.errors import GlueEtlError
-from airflow_glue_etl.runtime.quality import GateFailed, latest_result, layer_of
+from airflow_glue_etl.runtime.quality.publish import latest_result
+from airflow_glue_etl.runtime.quality.result import GateFailed, layer_of
 from airflow_glue_etl.runtime.store.folder import Store
 
 log = logging.getLogger(__name__)

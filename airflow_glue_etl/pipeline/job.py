@@ -3,36 +3,30 @@
 from __future__ import annotations
 
 import io
+import logging
 import re
 import zipfile
-from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from airflow_glue_etl.aws.waiting import Result
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.job_definition import JobDefinition
-from airflow_glue_etl.pipeline.connections import job_connections
-from airflow_glue_etl.pipeline.table import table_target
+from airflow_glue_etl.glue.runs import Run, usage
+from airflow_glue_etl.pipeline.sources import source_of
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.spec import JobSpec, Transform
+from airflow_glue_etl.runtime.store.folder import Store
+
+log = logging.getLogger(__name__)
 
 _PACKAGE = Path(__file__).parents[1]
 _SHIPPED = ("__init__.py", "runtime/**/*.py")
 
 
-def source_address(pipeline: Pipeline) -> str:
-    """The folder that the rows come from, or a name for their database table."""
-    source, upstream = pipeline.source, pipeline.upstream
-    if source.jdbc:
-        return f"jdbc://{source.jdbc.connection}/{source.jdbc.table}"
-    if source.dynamodb:
-        return f"dynamodb://{source.dynamodb.table}"
-    return str(upstream.target.path if upstream and upstream.target else source.path)
-
-
 def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSpec:
-    source, target, transform = pipeline.source, pipeline.target, pipeline.transform
+    source, target, transform = source_of(pipeline), pipeline.target, pipeline.transform
     if target is None:
         raise PermanentError(f"{pipeline.name} has no target, so it seals no batches.")
     optional = [name for name, column in pipeline.columns.items() if column.optional]
@@ -40,11 +34,11 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
     return JobSpec(
         pipeline=pipeline.name,
         root=pipeline.root,
-        source=source_address(pipeline),
-        format=source.format if source.path else "pipeline" if source.pipeline else "database",
-        options=source.read_options,
+        source=source.address,
+        format=source.format,
+        options=pipeline.source.read_options,
         columns={name: column.type for name, column in pipeline.columns.items() if column.type},
-        optional=sorted({*optional, *([] if target.path else table_target(pipeline).implied_optional)}),
+        optional=sorted({*optional, *target_of(pipeline).implied_optional}),
         key=list(target.key),
         version=target.version,
         mode=target.mode,
@@ -67,15 +61,15 @@ def _function(pipeline: Pipeline) -> tuple[Path, str, str] | None:
     if not pipeline.transform.function:
         return None
     file, _, name = pipeline.transform.function.rpartition(":")
-    return pipeline.folder / file, re.sub(r"\W", "_", f"transform_{Path(file).stem}"), name
+    if not (path := pipeline.folder / file).is_file():
+        raise PermanentError(f"transform.function of {pipeline.name} is in {path}, which does not exist.")
+    return path, re.sub(r"\W", "_", f"transform_{Path(file).stem}"), name
 
 
 def _library(pipeline: Pipeline) -> bytes:
     """The same sources give the same bytes, so the job is updated only when its code has changed."""
     sources = {str(path.relative_to(_PACKAGE.parent)): path for pattern in _SHIPPED for path in _PACKAGE.glob(pattern)}
     if function := _function(pipeline):
-        if not function[0].is_file():
-            raise PermanentError(f"transform.function of {pipeline.name} is in {function[0]}, which does not exist.")
         sources[f"{function[1]}.py"] = function[0]
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -84,15 +78,13 @@ def _library(pipeline: Pipeline) -> bytes:
     return content.getvalue()
 
 
-def job_definition(
-    pipeline: Pipeline, quality: dict[str, Any] | None = None, modules: tuple[str, ...] = ()
-) -> JobDefinition | None:
-    """None for a job that exists under a name."""
+def job_definition(pipeline: Pipeline) -> JobDefinition | None:
+    """None for a job that exists under a name. The built-in job lacks its `job_files`."""
     job = pipeline.job
     if job.name:
         return None
     script = job.script or _PACKAGE / "runtime" / "spark" / "script.py"
-    definition = JobDefinition(
+    return JobDefinition(
         role=str(pipeline.aws.role),
         script=script if str(script).startswith("s3://") else pipeline.folder / script,
         staging=pipeline.root,
@@ -104,15 +96,25 @@ def job_definition(
         flex=job.flex,
         timeout=job.timeout,
         arguments=job.arguments,
-        python_modules=[*job.python_modules, *modules],
-        connections=job_connections(pipeline),
+        python_modules=job.python_modules,
+        connections=source_of(pipeline).connections,
         options=job.options,
         owner=pipeline.root,
     )
-    if not job.built_in:
-        return definition
-    files: Mapping[str, tuple[str, bytes]] = {
+
+
+def job_files(pipeline: Pipeline, quality: dict[str, Any] | None) -> dict[str, tuple[str, bytes]]:
+    """The built-in job's code and settings, for `JobDefinition.files`."""
+    return {
         "--extra-py-files": ("airflow_glue_etl.zip", _library(pipeline)),
         "--spec": ("spec.json", job_spec(pipeline, quality).encode()),
     }
-    return replace(definition, files=files)
+
+
+def sealed_by(store: Store, run: Run) -> Result:
+    """The batch that a run sealed, for the task's result."""
+    result: Result = {"batch": None, "rows": 0}
+    for batch in store.manifests(batch for batch in store.batch_ids() if batch.endswith(run["Id"])):
+        result.update(batch=batch.id, rows=batch.rows, quarantined=batch.rows_quarantined, quality=batch.quality)
+    log.info("Used %g DPU-seconds for %s rows.", usage(run)["dpu_seconds"], f"{result['rows']:,}")
+    return result

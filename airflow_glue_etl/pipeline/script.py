@@ -8,17 +8,21 @@ from __future__ import annotations
 
 import logging
 from dataclasses import replace
+from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, START, BookmarkRequest
+from airflow_glue_etl.glue.job_run import GlueJob
 from airflow_glue_etl.glue.runs import Run, argument, runs_of
-from airflow_glue_etl.pipeline.job import job_definition, job_spec
-from airflow_glue_etl.pipeline.transform import PipelineRun
+from airflow_glue_etl.pipeline.job import job_definition, job_spec, sealed_by
+from airflow_glue_etl.pipeline.sources import source_of
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import DataError, GlueEtlError
 from airflow_glue_etl.runtime.spec import ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
+from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile, batch_number, latest_files, new_batch_id
@@ -31,20 +35,20 @@ BAND_SECONDS = 900
 """Glue's bookmark passes over a file whose time is more than this before the start of the last run."""
 
 
-class ScriptRun(PipelineRun):
-    def __init__(self, aws: Clients, attempt: Attempt, pipeline: Pipeline, request: BookmarkRequest) -> None:
-        whole_table = pipeline.target is not None and pipeline.target.mode == "snapshot"
-        if request.action == "enable" and (pipeline.job.type != "spark" or whole_table):
+class ScriptJob(GlueJob):
+    def __init__(self, aws: Clients, pipeline: Pipeline, request: BookmarkRequest) -> None:
+        if request.action == "enable" and (pipeline.job.type != "spark" or pipeline.loads_snapshots):
             request = BookmarkRequest("disable")
-        super().__init__(aws, attempt, pipeline, request, pipeline.job.arguments, job_definition(pipeline))
+        super().__init__(aws, pipeline.job_name, request, pipeline.job.arguments, job_definition(pipeline))
+        self.pipeline, self.source, self.store = pipeline, source_of(pipeline), Store(aws.s3, pipeline.root)
 
-    def prepare_run(self) -> dict[str, str]:
+    def prepare_run(self, attempt: Attempt, memo: dict[str, Any]) -> dict[str, str]:
         crawled = self.store.read(SourceTable)
         arguments = {
-            "--source_path": self.pipeline.source.path,
+            "--source_path": self.source.folder,
             "--catalog_database": crawled.database,
             "--catalog_table": crawled.table,
-            OUTPUT: f"{self.store.root}outputs/{new_batch_id(self.attempt.nonce)}/",
+            OUTPUT: f"{self.store.root}outputs/{new_batch_id(attempt.nonce)}/",
             JOURNAL: str(JournalIndex.read(self.store).number),
         }
         # Where the user's `arguments` name an output of their own and there is no target, theirs stands.
@@ -54,7 +58,7 @@ class ScriptRun(PipelineRun):
     def trusts(self, first_attempt: Run, succeeded: set[str]) -> bool:
         return first_attempt["JobRunState"] == "SUCCEEDED" if self.pipeline.target else first_attempt["Id"] in succeeded
 
-    def succeeded(self, run: Run, first_attempt: Run) -> Result | None:
+    def succeeded(self, run: Run, first_attempt: Run) -> Result:
         if self.pipeline.target:
             if run["Id"] != first_attempt["Id"]:
                 raise GlueEtlError(
@@ -62,12 +66,12 @@ class ScriptRun(PipelineRun):
                     f"attempt's. The next try reads the same input again. Set MaxRetries of {self.name} to 0."
                 )
             self._seal(run)
-        return super().succeeded(run, first_attempt)
+        return sealed_by(self.store, run)
 
     def settle(self) -> None:
         if self.pipeline.target:
             self._seal_or_undo_last_run()
-        if self.pipeline.source.path and self.request.action in ("enable", "pause") and not self.request.is_range:
+        if self.source.folder and self.request.action in ("enable", "pause") and not self.request.is_range:
             self._reach_late_files()
 
     def _seal_or_undo_last_run(self) -> None:
@@ -93,7 +97,7 @@ class ScriptRun(PipelineRun):
 
     def _reach_late_files(self) -> None:
         """Go back far enough for Glue to read a file that appeared with an old time, or under a new source path."""
-        last = self.run_at(self.bookmark.position())
+        last = self.bookmark.run_at(self.bookmark.position())
         if last is None or not argument(last, JOURNAL):
             return
         since = latest_files(self.store.entries_after(int(argument(last, JOURNAL))))
@@ -122,6 +126,6 @@ class ScriptRun(PipelineRun):
             [SourceFile(file.url, file.etag, file.size, file.modified, number, file.url, number) for file in written],
             batch_id=batch_id,
             complete=argument(run, BEFORE) in ("", START),
-            table_columns=self.table_columns(),
+            table_columns=target_of(self.pipeline).column_types(self.aws, self.store).columns,
             source_file_column=self.pipeline.job.source_file_column,
         )

@@ -6,7 +6,7 @@ import io
 import pyarrow.parquet
 
 from airflow_glue_etl import Pipeline
-from airflow_glue_etl.pipeline.path import path_table
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.s3 import split_url
 from airflow_glue_etl.runtime.store.folder import Store
 
@@ -31,7 +31,7 @@ def layer(world, name, upstream=None, target=(), **settings):
 
 
 def catalog_storage(world):
-    table = path_table(world.pipeline)
+    table = target_of(world.pipeline).catalog_table
     return world.glue.get_table(DatabaseName=table.database, Name=table.name)["Table"]["StorageDescriptor"]
 
 

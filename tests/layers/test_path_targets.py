@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
-from airflow_glue_etl.pipeline.path import path_table
+from airflow_glue_etl.pipeline.targets import target_of
 from tests.harness import counts, csv, dying
 from tests.layers.lake import age_versions, catalog_types, layer, table_files, table_rows
 
@@ -30,12 +30,12 @@ def test_append_replaces_a_files_rows_and_rewrites_only_its_folder(world):
     # Old versions stay for their retention, and a dropped catalog table comes back, with no job run.
     assert all(map(world.store.objects.head, first))
     age_versions(bronze, 8)
-    table = path_table(bronze.pipeline)
+    table = target_of(bronze.pipeline).catalog_table
     world.glue.delete_table(DatabaseName=table.database, Name=table.name)
     assert bronze.run()["batches"] == []
     assert len(bronze.job_runs()) == 3
     assert table_rows(bronze, "id", "value", "note") == expected
-    left = {item.url for item in world.store.objects.list(table.path) if item.url.endswith(".parquet")}
+    left = {item.url for item in world.store.objects.list(bronze.pipeline.target.path) if item.url.endswith(".parquet")}
     assert left == set(table_files(bronze))
 
 

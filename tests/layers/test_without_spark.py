@@ -10,7 +10,7 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.config import load_project
 from airflow_glue_etl.glue.tables import find_table, put_table, storage
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK
-from airflow_glue_etl.runtime.quality import GATE_FAILED
+from airflow_glue_etl.runtime.quality.result import GATE_FAILED
 from tests.harness import csv
 
 PIPELINES = Path(__file__).parents[2] / "dags/pipelines"

@@ -6,7 +6,7 @@ import pytest
 
 from airflow_glue_etl.cli import main
 from airflow_glue_etl.config import load_pipeline
-from airflow_glue_etl.pipeline.table import destination
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.quality.publish import publish
 from airflow_glue_etl.runtime.quality.result import FailingRow
 from airflow_glue_etl.runtime.store.folder import Store
@@ -55,7 +55,7 @@ def test_the_page_shows_loads_scores_and_failing_rows_as_text(sandbox, report, t
     for batch in batches[1:]:
         store.seal(batch)
     assert " pending " in table_rows(report(orders="s3://lake/etl/")[1])[-2]
-    table = str(destination(load_pipeline(tmp_path, "orders")))
+    table = str(target_of(load_pipeline(tmp_path, "orders")).location)
     store.write(Receipt(table, {batches[1].id: {"state": "loaded", "inserted": 990, "updated": 3}}), table)
     discard(store, batches[2].id, "wrong day", "someone")
 

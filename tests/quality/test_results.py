@@ -7,9 +7,15 @@ from pathlib import Path
 import pytest
 from botocore.config import Config
 
-from airflow_glue_etl.runtime.quality import latest_result, layer_of, recent_results
-from airflow_glue_etl.runtime.quality.publish import NAMESPACE, publish
-from airflow_glue_etl.runtime.quality.result import ExpectationResult, FailingRow, QualityResult, decide, percent
+from airflow_glue_etl.runtime.quality.publish import NAMESPACE, latest_result, publish, recent_results
+from airflow_glue_etl.runtime.quality.result import (
+    ExpectationResult,
+    FailingRow,
+    QualityResult,
+    decide,
+    layer_of,
+    percent,
+)
 from airflow_glue_etl.runtime.store.folder import Store
 from tests.quality.examples import PLAN, ROOT, outcomes, result
 

@@ -3,9 +3,8 @@ from datetime import date
 
 import pytest
 
-from airflow_glue_etl.runtime.quality import SuiteError, prepare
-from airflow_glue_etl.runtime.quality.plan import QualityPlan
-from airflow_glue_etl.runtime.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, read_suite
+from airflow_glue_etl.runtime.quality.plan import QualityPlan, check_suite
+from airflow_glue_etl.runtime.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, SuiteError, read_suite
 from airflow_glue_etl.runtime.s3 import Objects
 
 ROOT = "s3://lake/etl/orders/"
@@ -29,18 +28,20 @@ def test_latest_is_the_highest_number_and_the_job_reads_that_very_suite(sandbox,
         s3.put_object(Bucket="lake", Key=f"suites/{name}.json", Body=text.encode())
 
     def prepared(name):
-        return prepare({"suite": name, "suites": where}, folder=tmp_path, root=ROOT, s3=s3, staging="s3://lake/etl/")
+        values = {"suite": name, "suites": where}
+        return check_suite(values, folder=tmp_path, root=ROOT, s3=s3, staging="s3://lake/etl/")
 
     for name in "silver.orders.v9", "silver.orders.v11.draft", "silver.orders.eu.v12", "gold.orders.v13":
         save(name, suite("expect_column_median_to_be_between"))
     save("silver.orders.v10", suite())
-    values, modules = prepared("silver.orders.latest")
+    checked = prepared("silver.orders.latest")
+    checked.upload(Objects(s3))
     save("silver.orders.v10", "edited meanwhile")
-    plan = QualityPlan(**json.loads(json.dumps(values)))
-    assert (plan.suite, plan.threshold, modules) == ("silver.orders.v10", 0.75, [])
+    plan = QualityPlan(**json.loads(json.dumps(vars(checked.plan))))
+    assert (plan.suite, plan.threshold, checked.modules) == ("silver.orders.v10", 0.75, [])
     assert plan.results == "s3://lake/etl/quality-results/"
     assert [*map(str, plan.load(Objects(s3)).expectations)] == ["expect_column_values_to_not_be_null(order_id)"]
-    assert prepared("gold.orders.v13")[1] == ["great-expectations==1.24.1"]
+    assert prepared("gold.orders.v13").modules == ["great-expectations==1.24.1"]
     with pytest.raises(SuiteError, match=r"suites/silver.orders.v3.json does not exist.* has gold.orders.v13, "):
         prepared("silver.orders.v3")
     with pytest.raises(SuiteError, match=r"gold.items.v<number>.json does not exist"):

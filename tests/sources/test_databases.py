@@ -3,8 +3,7 @@ import pytest
 from airflow_glue_etl import Pipeline
 from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.config.rows import Jdbc
-from airflow_glue_etl.pipeline.database import Server
+from airflow_glue_etl.pipeline.sources import source_of
 from tests.harness import counts
 from tests.layers.lake import layer
 from tests.sources.snippets import SNIPPETS, connect, source_columns
@@ -67,8 +66,9 @@ def test_increments_from_jdbc_cannot_be_appended_here_or_downstream(world):
 )
 def test_the_crawlers_path_follows_the_engine(world, url, table, path):
     connect(world, world.name, url)
-    server = Server.of(Clients(world.cloud.worker_client), Jdbc(connection=world.name, table=table))
-    assert server.include_path(table) == path
+    world.configure(source={"path": None, "jdbc": {"connection": world.name, "table": table}})
+    [target] = source_of(world.pipeline).crawler_targets(Clients(world.cloud.worker_client))["JdbcTargets"]
+    assert target["Path"] == path
 
 
 def test_dynamodb_is_loaded_as_a_snapshot(world):

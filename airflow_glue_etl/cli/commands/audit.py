@@ -41,11 +41,11 @@ def run(arguments: argparse.Namespace) -> int:
     pipeline = project.pipeline(arguments, arguments.pipeline)
     with output.progress() as progress:
         found = audit(project.clients(arguments, pipeline), pipeline, progress)
-    counts = Counter(fate.state for fate in found.files.values())
+    counts = Counter(file.state for file in found.files.values())
     batches = Counter(batch.state for batch in found.batches)
     if arguments.json:
         wanted = arguments.state or _STATES
-        files = [{"url": url, **vars(fate)} for url, fate in found.files.items() if fate.state in wanted]
+        files = [{"url": url, **vars(file)} for url, file in found.files.items() if file.state in wanted]
         totals = {"counts": {state: counts[state] for state in _STATES}, "batches": batches}
         remarks = {"problems": found.problems, "notes": found.notes}
         output.print_json({"pipeline": pipeline.name, **totals, **remarks, "files": files})
@@ -63,7 +63,7 @@ def _list_files(found: Audit, counts: Counter[str], arguments: argparse.Namespac
     whole = arguments.all or arguments.state
     rows = []
     for state in arguments.state or (_STATES if whole else ("ignored", *SET_ASIDE, *OUTSTANDING)):
-        files = [(state, url, fate.batch, fate.detail) for url, fate in found.files.items() if fate.state == state]
+        files = [(state, url, file.batch, file.detail) for url, file in found.files.items() if file.state == state]
         rows += files if whole else files[:_SHOWN]
         if not whole and counts[state] > _SHOWN:
             rows.append((state, f"and {counts[state] - _SHOWN:,} more; see --state {state}", None, ""))

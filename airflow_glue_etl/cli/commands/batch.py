@@ -7,6 +7,7 @@ import argparse
 from airflow_glue_etl.cli import output, project
 from airflow_glue_etl.cli.inspection.batches import Batch, Shelves, read_batches
 from airflow_glue_etl.config import Pipeline
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.retention import discard
@@ -52,11 +53,7 @@ def _list(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
 def _discard(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
     if not arguments.reason.strip():
         raise PermanentError("Give a --reason, so that whoever misses these rows can learn why.")
-    if pipeline.target and pipeline.target.path:
-        raise PermanentError(
-            f"The batches of {pipeline.name} are already written under {pipeline.target.path} when they are sealed, "
-            "so none can be discarded. Deliver the files again, corrected."
-        )
+    target_of(pipeline).check_discard()
     manifest = _pending(arguments, pipeline).manifest
     size = f"{output.counted(manifest.rows, 'row')} from {output.counted(len(manifest.sources), 'file')}"
     output.confirm(arguments, f"Batch {manifest.id} of {pipeline.name} has {size}. Give it up?")

@@ -7,14 +7,12 @@ from itertools import islice
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.inspection.plan import BY_HAND
 from airflow_glue_etl.cli.inspection.status import describe_run
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import START, Bookmark, BookmarkRequest
 from airflow_glue_etl.glue.job_definition import find_job
-from airflow_glue_etl.glue.job_run import JobRun
-from airflow_glue_etl.glue.runs import LIVE, awaits_retry, find_run, first_attempt_id, runs_of
-from airflow_glue_etl.pipeline import transform_step
+from airflow_glue_etl.glue.runs import LIVE, awaits_retry, runs_of
+from airflow_glue_etl.pipeline.transform import pipeline_job
 from airflow_glue_etl.runtime.errors import PermanentError
 
 _RUNS_SEARCHED = 50
@@ -46,8 +44,9 @@ def _place(position: str) -> str:
 
 def _show(arguments: argparse.Namespace, aws: Clients, pipeline: Pipeline) -> None:
     job = pipeline.job_name
-    position = Bookmark(aws, job).position() if find_job(aws, job) else None
-    last = find_run(aws, job, first_attempt_id(position)) if position and position != START else None
+    bookmark = Bookmark(aws, job)
+    position = bookmark.position() if find_job(aws, job) else None
+    last = bookmark.run_at(position)
     if arguments.json:
         output.print_json(
             {"pipeline": pipeline.name, "job": job, "bookmark": position, "run": last and describe_run(last)}
@@ -72,9 +71,7 @@ def _move(arguments: argparse.Namespace, aws: Clients, pipeline: Pipeline) -> No
     move = f"from {_place(bookmark.position())} to {_place(destination)}"
     output.confirm(arguments, f"Move the bookmark of {name} {move}, so that the next run reads {effect} again?")
     _require_idle(aws, name, job.get("MaxRetries", 0))
-    step = transform_step(aws, BY_HAND, pipeline, request, False)
-    if isinstance(step, JobRun):
-        step.settle()
+    pipeline_job(aws, pipeline, request).settle()
     bookmark.move_to(destination)
     print(f"The bookmark of {name} is at {_place(destination)}. The next run reads {effect} again.")
 

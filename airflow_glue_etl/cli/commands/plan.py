@@ -10,7 +10,8 @@ from __future__ import annotations
 import argparse
 
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.inspection.plan import Plan, Planner
+from airflow_glue_etl.cli.inspection.plan import Planner
+from airflow_glue_etl.pipeline.run_plan import RunPlan
 
 _FILES_SHOWN = 5
 
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if any(plan.problems for plan in plans) else 0
 
 
-def _print(plan: Plan, with_sql: bool) -> None:
+def _print(plan: RunPlan, with_sql: bool) -> None:
     print(plan.pipeline)
     output.print_table([(each.action, each.kind, each.name, ", ".join(each.fields)) for each in plan.changes], "  ")
     work = [

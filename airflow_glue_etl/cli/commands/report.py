@@ -11,9 +11,9 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.cli import project
 from airflow_glue_etl.cli.errors import explain
-from airflow_glue_etl.cli.inspection.batches import receipt_of
 from airflow_glue_etl.cli.report import History, read_history, render
 from airflow_glue_etl.config import Pipeline
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 
@@ -48,6 +48,6 @@ def run(arguments: argparse.Namespace) -> int:
 def _history(arguments: argparse.Namespace, pipeline: Pipeline) -> History:
     store = Store(project.clients(arguments, pipeline).s3, pipeline.root)
     try:
-        return read_history(pipeline.name, store, receipt_of(store, pipeline), arguments.last)
+        return read_history(pipeline.name, store, target_of(pipeline).receipt(store), arguments.last)
     except (ClientError, GlueEtlError) as error:
         return History(pipeline.name, error=f"Cannot read {pipeline.root}: {explain(error)}")

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from airflow_glue_etl.cli.iam.policy import Place, Policy
-from airflow_glue_etl.cli.iam.tasks import allow_tasks, crawls, use_connections
+from airflow_glue_etl.cli.iam.tasks import allow_tasks, use_connections
 from airflow_glue_etl.config import Pipeline, Quality, Redshift
-from airflow_glue_etl.pipeline.connections import job_connections
-from airflow_glue_etl.pipeline.job import source_address
-from airflow_glue_etl.pipeline.path import path_table
+from airflow_glue_etl.pipeline.sources import source_of
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.quality.publish import NAMESPACE
 
 _CATALOG_READS = "GetDatabase GetTable GetTables GetPartition GetPartitions BatchGetPartition"
@@ -33,7 +32,7 @@ class Needs:
         allow_tasks(airflow, pipeline, place)
         if pipeline.aws.role:
             self._glue(self.policies["glue", pipeline.aws.role], pipeline, place)
-        if (redshift := pipeline.redshift) and pipeline.target and not pipeline.target.path:
+        if redshift := target_of(pipeline).warehouse:
             self._warehouse(airflow, redshift, place)
             named = redshift.copy_role not in (None, "default")
             role = redshift.copy_role if named else f"the default role of {redshift.workgroup or redshift.cluster}"
@@ -74,24 +73,17 @@ class Needs:
             policy.allow("SignInAsRole", "redshift", "GetClusterCredentialsWithIAM", name)
 
     def _glue(self, policy: Policy, pipeline: Pipeline, place: Place) -> None:
-        source, job, crawler = pipeline.source, pipeline.job, pipeline.crawler
+        source, job, crawler = source_of(pipeline), pipeline.job, pipeline.crawler
         logs = {"/aws-glue/", job.arguments.get("--custom-logGroup-prefix", "/aws-glue/")}
         groups = [place.arn("logs", f"log-group:{prefix}*") for prefix in logs]
         policy.allow("WriteLogs", "logs", "CreateLogGroup CreateLogStream PutLogEvents", *groups)
-        if source.path:
-            policy.allow_objects("ReadInput", "GetObject", place, source.path)
-        if pipeline.upstream:
-            policy.allow_objects("ReadInput", "GetObject", place, source_address(pipeline))
-        if source.dynamodb:
-            policy.allow(
-                "ReadDynamoDb",
-                "dynamodb",
-                "DescribeTable Scan",
-                place.arn("dynamodb", f"table/{source.dynamodb.table}"),
-            )
-        if connections := job_connections(pipeline):
-            self._network(policy, connections, place)
-        if crawls(pipeline) and not crawler.name:
+        if source.folder:
+            policy.allow_objects("ReadInput", "GetObject", place, source.folder)
+        for purpose, service, actions, resource in source.job_grants:
+            policy.allow(purpose, service, actions, place.arn(service, resource))
+        if source.connections:
+            self._network(policy, source.connections, place)
+        if source.crawls and not crawler.name:
             tables = place.tables(pipeline.catalog_database)
             policy.allow("ReadCatalog", "glue", _CATALOG_READS, *tables)
             policy.allow("WriteCatalog", "glue", _CATALOG_WRITES, *tables)
@@ -101,7 +93,7 @@ class Needs:
                 policy.allow("DropTables", "glue", "DeleteTable", *tables)
         if job.name:
             return
-        for folder in filter(None, [pipeline.root, pipeline.target.path if pipeline.target else None]):
+        for folder in filter(None, [pipeline.root, target_of(pipeline).folder]):
             policy.allow_objects("WriteFiles", _READ_WRITE, place, folder)
         listed = ",".join(
             [job.script or "", *job.python_modules, *(job.arguments.get(name, "") for name in _SCRIPT_FILES)]
@@ -129,12 +121,11 @@ class Needs:
         policy.allow_objects("WriteResults", "PutObject", place, _results(pipeline, quality))
         ours = {"StringEquals": {"cloudwatch:namespace": NAMESPACE}}
         policy.allow("SendScores", "cloudwatch", "PutMetricData", "*", when=ours)
+        folders = {str(target.catalog_table): target.folder for target in map(target_of, self.pipelines)}
         for reference in quality.references:
             name = reference.table.lower()
             policy.allow("ReadReferences", "glue", "GetTable GetPartitions", *place.tables(*name.split(".")))
-            if path := next(
-                (table.path for table in filter(None, map(path_table, self.pipelines)) if str(table) == name), None
-            ):
+            if path := folders.get(name):
                 policy.allow_objects("ReadInput", "GetObject", place, path)
             else:
                 self.notes.append(

@@ -8,34 +8,30 @@ from hashlib import sha256
 from airflow_glue_etl.cli.iam.policy import Place, Policy
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.resources import OWNER_TAG
-from airflow_glue_etl.pipeline.connections import job_connections
-from airflow_glue_etl.pipeline.job import source_address
-from airflow_glue_etl.pipeline.path import path_table
+from airflow_glue_etl.pipeline.sources import source_of
+from airflow_glue_etl.pipeline.targets import target_of
 
 _LOG_GROUPS = {"python_shell": "/aws-glue/python-jobs", "ray": "/aws-glue/ray/jobs"}
 
 
 def allow_tasks(policy: Policy, pipeline: Pipeline, place: Place) -> None:
     policy.allow_objects("KeepFiles", "GetObject PutObject DeleteObject", place, pipeline.root)
-    if pipeline.source.path:
-        policy.allow_objects("ReadInput", "", place, pipeline.source.path)
+    source, target = source_of(pipeline), target_of(pipeline)
     _run_job(policy, pipeline, place)
-    if crawls(pipeline):
+    if source.folder:  # A crawler reads the files itself, so then the tasks only list them.
+        policy.allow_objects("ReadInput", "" if source.crawls else "GetObject", place, source.folder)
+    if source.crawls:
         _run_crawler(policy, pipeline, place)
-    elif pipeline.source.path:
-        policy.allow_objects("ReadInput", "GetObject", place, pipeline.source.path)
-        name = "*_source"
-        _define_table(policy, place.tables(pipeline.catalog_database, name))
-        policy.allow(
-            "LayOutTables", "glue", "BatchCreatePartition DeleteTable", *place.tables(pipeline.catalog_database, name)
-        )
-    if table := path_table(pipeline):
-        policy.allow_objects("KeepFiles", "GetObject PutObject DeleteObject", place, table.path)
+    if table := source.catalog_table:
+        levels = place.tables(table.database, "*_source")
+        _define_table(policy, levels)
+        policy.allow("LayOutTables", "glue", "BatchCreatePartition DeleteTable", *levels)
+    if target.folder:
+        policy.allow_objects("KeepFiles", "GetObject PutObject DeleteObject", place, target.folder)
+    if table := target.catalog_table:
         _define_table(policy, place.tables(table.database, table.name))
-    if pipeline.upstream:
-        policy.allow_objects("ReadInput", "GetObject", place, source_address(pipeline))
-    if connections := job_connections(pipeline):
-        use_connections(policy, connections, place)
+    if source.connections:
+        use_connections(policy, source.connections, place)
     if arrival := pipeline.on_arrival:
         _hear_of_files(policy, pipeline, arrival.queue, place)
     if pipeline.aws.role:
@@ -48,10 +44,6 @@ def allow_tasks(policy: Policy, pipeline: Pipeline, place: Place) -> None:
             )
         if quality.alert_topic:
             policy.allow("Alert", "sns", "Publish", quality.alert_topic)
-
-
-def crawls(pipeline: Pipeline) -> bool:
-    return not (pipeline.crawler.never or pipeline.upstream)
 
 
 def use_connections(policy: Policy, connections: list[str], place: Place) -> None:

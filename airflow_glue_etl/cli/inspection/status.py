@@ -7,13 +7,13 @@ from itertools import islice
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.cli.inspection.batches import receipt_of
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import OPTION, Bookmark
 from airflow_glue_etl.glue.job_definition import find_job
 from airflow_glue_etl.glue.runs import LIVE, Run, argument, runs_of, usage
+from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK
-from airflow_glue_etl.runtime.quality import latest_result
+from airflow_glue_etl.runtime.quality.publish import latest_result
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import COUNTS
@@ -40,8 +40,8 @@ def status(aws: Clients, pipeline: Pipeline, run_count: int) -> Status:
     store, job = Store(aws.s3, pipeline.root), pipeline.job_name
     exists = find_job(aws, job) is not None
     runs = list(islice(runs_of(aws, job), run_count)) if exists else []
-    sealed = store.batch_ids() if pipeline.target else []
-    loaded = receipt_of(store, pipeline).batches if pipeline.target else {}
+    target = target_of(pipeline)
+    sealed, loaded = target.batch_ids(store), target.receipt(store).batches
     done, removed = {*loaded, *store.read(DiscardedBatches).batches}, store.read(RemovedBatches).through
     recent = {run["Id"] for run in runs}
     made = store.manifests(batch for batch in sealed if batch.partition("-")[2] in recent)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from airflow_glue_etl.runtime.quality import QualityResult, recent_results
+from airflow_glue_etl.runtime.quality.publish import recent_results
+from airflow_glue_etl.runtime.quality.result import QualityResult
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt

@@ -42,10 +42,22 @@ class QualityPlan:
         return Suite(suite.name, [*suite.expectations, *references], suite.parameters)
 
 
-def prepare(
+@dataclass(frozen=True)
+class CheckedSuite:
+    plan: QualityPlan
+    body: bytes
+    modules: list[str]
+    """The requirements to add to `--additional-python-modules`."""
+
+    def upload(self, objects: Objects) -> None:
+        """The job reads a copy, so that a later edit cannot reach it unchecked and a result names its exact suite."""
+        objects.write(self.plan.url, self.body)
+
+
+def check_suite(
     quality: Mapping[str, Any], *, folder: Path, root: str, s3: S3Client, staging: str | None = None
-) -> tuple[dict[str, Any], list[str]]:
-    """Gives `JobSpec.quality`, and the requirements to add to `--additional-python-modules`.
+) -> CheckedSuite:
+    """Find and check a pipeline's suite. Reads only.
 
     `quality` holds the values of `Pipeline.quality`. Unless it names a folder for results they go under `staging`,
     where one Athena table covers every pipeline, or failing that under `root`.
@@ -61,19 +73,16 @@ def prepare(
     name = shelf.latest(f"{layer}.{dataset}.") if version == "latest" else quality["suite"]
     body = shelf.read(name)
     suite = read_suite(body, name, shelf.path(name))
-    # The job reads a copy, so an edit made meanwhile cannot reach it unchecked, and a result can name its exact suite.
-    url = f"{root}suites/{name}-{sha256(body).hexdigest()[:16]}.json"
-    objects.write(url, body)
     plan = QualityPlan(
         name,
-        url,
+        f"{root}suites/{name}-{sha256(body).hexdigest()[:16]}.json",
         layer,
         dataset,
         threshold,
         results=quality.get("results") or f"{staging or root}quality-results/",
         references=[_reference(**reference) for reference in quality.get("references", [])],
     )
-    return vars(plan), [GX_REQUIREMENT] if suite.needs_gx else []
+    return CheckedSuite(plan, body, [GX_REQUIREMENT] if suite.needs_gx else [])
 
 
 def _reference(columns: Iterable[str], table: str, table_columns: Iterable[str] = ()) -> dict[str, Any]:

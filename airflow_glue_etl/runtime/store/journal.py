@@ -95,6 +95,11 @@ def next_entry(
     return JournalEntry(index.number + 1, uuid4().hex, path, files, removed)
 
 
+def require_files(index: JournalIndex, path: str, objects: Sequence[S3Object]) -> None:
+    if not objects and path not in index.sources:
+        raise PermanentError(f"There is nothing under {path}. Check the path, or deliver a first file.")
+
+
 def record_deliveries(
     store: Store, rules: SourceRules, list_objects: Callable[[], Iterable[S3Object]], not_before: int = 0
 ) -> tuple[JournalIndex, int]:
@@ -103,8 +108,7 @@ def record_deliveries(
         # The index is read first: if another run journals after that, our listing may be older, and the write fails.
         index = JournalIndex.read(store)
         objects = list(list_objects())
-        if not objects and rules.path not in index.sources:
-            raise PermanentError(f"There is nothing under {rules.path}. Check the path, or deliver a first file.")
+        require_files(index, rules.path, objects)
         deliveries, waiting = rules.deliveries(objects)
         if waiting:
             log.warning(

@@ -8,11 +8,13 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from airflow_glue_etl.runtime.quality import GATE_FAILED, GateFailed, SuiteError, latest_result, prepare
 from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.references import read_columns
 from airflow_glue_etl.runtime.quality.engine.validation import validate
-from airflow_glue_etl.runtime.quality.suite import read_suite
+from airflow_glue_etl.runtime.quality.plan import check_suite
+from airflow_glue_etl.runtime.quality.publish import latest_result
+from airflow_glue_etl.runtime.quality.result import GATE_FAILED, GateFailed
+from airflow_glue_etl.runtime.quality.suite import SuiteError, read_suite
 from airflow_glue_etl.runtime.spark.gate import start_gate
 from airflow_glue_etl.sandbox import Sandbox, Timings
 
@@ -41,8 +43,9 @@ def gated(pipeline, aws, tmp_path):
         made = pipeline(columns=declared, **settings).deliver({"a.csv": text})
         (tmp_path / f"{layer}.orders.v1.json").write_text(json.dumps({"expectations": expectations}))
         s3, values = made.store.objects.client, {"suite": f"{layer}.orders.latest", "suites": ".", **dict(quality)}
-        plan, _ = prepare(values, folder=tmp_path, root=made.spec.root, s3=s3)
-        made.spec = replace(made.spec, quality=plan)
+        suite = check_suite(values, folder=tmp_path, root=made.spec.root, s3=s3)
+        suite.upload(made.store.objects)
+        made.spec = replace(made.spec, quality=vars(suite.plan))
         session = SimpleNamespace(client=lambda name, **options: s3 if name == "s3" else aws.client(name, **options))
         gate = start_gate(made.spec, session)
         return made, lambda accept=False: made.run(lambda work, frame: gate(replace(work, accept=accept), frame))

@@ -7,9 +7,12 @@ from hashlib import sha256
 from typing import Any
 
 from airflow_glue_etl.config import Classifier, Pipeline
+from airflow_glue_etl.glue.catalog import Table
+from airflow_glue_etl.runtime.errors import PermanentError
 
 _NOT_DATA = ("_*", "**/_*", ".*", "**/.*", "_temporary/**", "**/_temporary/**", "**_$folder$")
 _RECRAWL = {"everything": "CRAWL_EVERYTHING", "new_folders": "CRAWL_NEW_FOLDERS_ONLY"}
+_TABLES_LISTED = 10
 _ON_DELETE = {"deprecate": "DEPRECATE_IN_DATABASE", "delete": "DELETE_FROM_DATABASE", "log": "LOG"}
 
 
@@ -77,3 +80,39 @@ def classifier_request(pipeline: Pipeline, classifier: Classifier) -> tuple[str,
         return str(classifier.name), {}
     name = f"{pipeline.crawler_name}-{sha256(json.dumps(fields).encode()).hexdigest()[:8]}"
     return name, {f"{kind}Classifier": {"Name": name, **fields}}
+
+
+def the_table(pipeline: Pipeline, tables: list[Table]) -> Table:
+    """Of the tables that a crawl left, the one that stands for the source's folder."""
+    path, crawler = str(pipeline.source.path), pipeline.crawler_name
+    folders = {table["name"]: table["location"].rstrip("/") + "/" for table in tables}
+    inside = [table for table in tables if folders[table["name"]].startswith(path)]
+    rooted = [table for table in inside if folders[table["name"]] == path and roots_one_table(pipeline)]
+    found = rooted[:1] or inside or [table for table in tables if path.startswith(folders[table["name"]])]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        made = ", ".join(f"{table['name']} at {table['location']}" for table in tables[:_TABLES_LISTED]) or "none"
+        raise PermanentError(
+            f"Crawler {crawler} made no table for {path}. Tables made: {made}. Point the crawler at that path, "
+            "and check that its role may read it."
+        )
+    common = set.intersection(*(set(table["columns"].items()) for table in found))
+    lines = [
+        f"  {table['name']} at {table['location']}: "
+        + (
+            ", ".join(f"{name} {kind}" for name, kind in table["columns"].items() if (name, kind) not in common)
+            or "the shared columns only"
+        )
+        for table in found[:_TABLES_LISTED]
+    ]
+    remedy = (
+        "Give the crawler the grouping policy CombineCompatibleSchemas and a table level"
+        if pipeline.crawler.name
+        else "Remove `crawler.table_level` and `crawler.combine_schemas`"
+    )
+    raise PermanentError(
+        f"Crawler {crawler} made {len(found)} tables of {path}, not one. They differ in:\n"
+        + "\n".join(lines)
+        + f"\n{remedy}, or leave the odd folders out with `source.exclude`; then delete the extra tables."
+    )

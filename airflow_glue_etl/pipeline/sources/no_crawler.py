@@ -10,15 +10,13 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
-from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.config import Pipeline
-from airflow_glue_etl.glue.tables import OWNER, find_table, put_table, storage
-from airflow_glue_etl.pipeline.crawl import not_crawled, source_rules
-from airflow_glue_etl.pipeline.crawler import exclusions
+from airflow_glue_etl.aws.waiting import Result, Watch, Work
+from airflow_glue_etl.glue.tables import OWNER, CatalogTable, find_table, put_table, storage
 from airflow_glue_etl.pipeline.file_form import FileForm, file_form
-from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
-from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.pipeline.sources.base import CrawlStep, not_crawled
+from airflow_glue_etl.pipeline.sources.crawler import exclusions
+from airflow_glue_etl.runtime.errors import GlueEtlError
+from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.journal import record_deliveries
 from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile
@@ -31,23 +29,18 @@ _PARTITION_FOLDERS = re.compile(r"(?:[^/=]+=[^/]*/)*")
 
 
 class DefineTable(Work):
-    def __init__(self, aws: Clients, attempt: Attempt, pipeline: Pipeline) -> None:
-        super().__init__(aws, attempt)
-        self.pipeline, self.store = pipeline, Store(aws.s3, pipeline.root)
-        self.path, self.database = str(pipeline.source.path), pipeline.catalog_database
-        self.name = re.sub(r"\W", "_", f"{pipeline.name}_source".lower())
+    def __init__(self, step: CrawlStep, rules: SourceRules, table: CatalogTable) -> None:
+        super().__init__(step.aws, step.attempt)
+        self.pipeline, self.store, self.rules, self.table = step.pipeline, step.store, rules, table
+        self.path, self.database, self.name = rules.path, table.database, table.name
 
     def advance(self, finished: Watch | None) -> Watch | Result:
-        rules = source_rules(self.pipeline)
-        index, new_files = record_deliveries(self.store, rules, lambda: self.store.objects.list(self.path))
+        index, new_files = record_deliveries(self.store, self.rules, lambda: self.store.objects.list(self.path))
         result = not_crawled(None, self.memo.setdefault("new_files", new_files))
         files = sorted((f for f in index.files.values() if f.url.startswith(self.path)), key=lambda f: -f.delivery)
         existing = find_table(self.aws, self.database, self.name)
-        if existing and existing.get("Parameters", {}).get(OWNER) != self.store.root:
-            raise PermanentError(
-                f"The catalog table {self.database}.{self.name} exists, and this pipeline did not make it. "
-                "Set crawler.database to another database, or delete that table."
-            )
+        remedy = " Set crawler.database to another database, or delete that table."
+        self.table.check_owner(existing, self.store.root, remedy)
         settings = sha256(self.pipeline.model_dump_json(include={"source", "columns"}).encode()).hexdigest()
         last = self.store.read(SourceTable)
         registered = last.delivery if existing and last.settings == settings else 0
@@ -71,7 +64,7 @@ class DefineTable(Work):
         if keys:
             self._register(definition["StorageDescriptor"], [file for file in files if file.delivery > registered])
         self.store.write(SourceTable(self.database, self.name, settings=settings, delivery=files[0].delivery))
-        log.info("Defined the table %s.%s.", self.database, self.name)
+        log.info("Defined the table %s.", self.table)
         return result
 
     def _definition(self, form: FileForm, keys: list[str], existing: Mapping[str, Any]) -> dict[str, Any]:
@@ -107,7 +100,7 @@ class DefineTable(Work):
                 if (detail := error["ErrorDetail"])["ErrorCode"] != "AlreadyExistsException":
                     raise GlueEtlError(
                         f"Glue did not add the partition {'/'.join(error['PartitionValues'])} to "
-                        f"{self.database}.{self.name}: {detail['ErrorCode']}: {detail.get('ErrorMessage', '')}"
+                        f"{self.table}: {detail['ErrorCode']}: {detail.get('ErrorMessage', '')}"
                     )
 
 

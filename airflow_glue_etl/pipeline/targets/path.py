@@ -1,4 +1,4 @@
-"""Point a catalog table at the newest version under a path. One call changes its files and its columns together."""
+"""A table of Parquet files under a path in S3, which the job writes and the `merge` task publishes."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ import logging
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.glue.tables import OWNER, find_table, put_table, storage
+from airflow_glue_etl.config import Pipeline, Target
+from airflow_glue_etl.glue.tables import OWNER, CatalogTable, find_table, put_table, storage
+from airflow_glue_etl.pipeline.run_plan import Progress
+from airflow_glue_etl.pipeline.targets.base import LedgerState, TargetKind
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.lake_versions import TableVersion, TableVersions
@@ -29,22 +31,43 @@ LEAST_RETENTION_SECONDS = 3600
 _OUR_FOLDER = re.compile(r"(\d{16})-[a-z]+")
 
 
-@dataclass(frozen=True)
-class PathTable:
-    path: str
-    database: str
-    name: str
-    retention_days: float = 7
+class PathTarget(TargetKind):
+    location: str
+    catalog_table: CatalogTable
 
-    def __str__(self) -> str:
-        return f"{self.database}.{self.name}"
+    def __init__(self, pipeline: Pipeline, target: Target) -> None:
+        super().__init__(pipeline)
+        self.location = self.folder = str(target.path)
+        # Not the pipeline's name alone, which a crawler is likely to give to the source's table in the same database.
+        database, _, name = (target.table or re.sub(r"\W", "_", f"{pipeline.name}_target".lower())).rpartition(".")
+        self.catalog_table = CatalogTable(database or pipeline.catalog_database, name)
+
+    def merge_step(self, aws: Clients, attempt: Attempt, accept: bool) -> Work:
+        return Publish(aws, attempt, self)
+
+    def read_ledger(
+        self, aws: Clients, store: Store, batch_ids: Sequence[str], receipt: Receipt, progress: Progress
+    ) -> LedgerState:
+        versions = TableVersions(store.objects, self.location)
+        if not versions.listing():
+            return LedgerState(problems=[versions.reset_advice])
+        return LedgerState(receipt.batches, trusts_history=True)
+
+    def check_discard(self) -> None:
+        raise PermanentError(
+            f"The batches of {self.pipeline.name} are already written under {self.folder} when they are sealed, "
+            "so none can be discarded. Deliver the files again, corrected."
+        )
 
 
 class Publish(Work):
-    def __init__(self, aws: Clients, attempt: Attempt, store: Store, table: PathTable) -> None:
+    """Points the catalog table at the newest version. One call changes its files and its columns together."""
+
+    def __init__(self, aws: Clients, attempt: Attempt, target: PathTarget) -> None:
         super().__init__(aws, attempt)
-        self.store, self.table = store, table
-        self.versions = TableVersions(store.objects, table.path)
+        self.store, self.days = Store(aws.s3, target.pipeline.root), target.pipeline.retention_days
+        self.path, self.table = target.location, target.catalog_table
+        self.versions = TableVersions(self.store.objects, self.path)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         # In this order: each sealed batch then has its version, and no version is older than what the catalog showed.
@@ -59,21 +82,17 @@ class Publish(Work):
                 self.versions.mark_published(newest.id)
         elif sealed or self.store.batch_ids("history"):
             raise PermanentError(self.versions.reset_advice)
-        receipt = self.store.read(Receipt, self.table.path)
+        receipt = self.store.read(Receipt, self.path)
         if pending := self.store.manifests(batch for batch in sealed if batch not in receipt.batches):
             known = receipt.batches | {batch.id: self._entry(batch, batch.id in listing) for batch in pending}
-            receipt = Receipt(self.table.path, {batch: entry for batch, entry in known.items() if batch >= sealed[0]})
+            receipt = Receipt(self.path, {batch: entry for batch, entry in known.items() if batch >= sealed[0]})
             self.store.write(receipt, receipt.target)
         return self._finish(sealed, receipt)
 
     def _point(self, existing: Mapping[str, Any], version: TableVersion) -> bool:
         """False if another task changed the table meanwhile."""
-        version.check_owner(self.store.root, self.table.path)
-        if existing and existing.get("Parameters", {}).get(OWNER) != self.store.root:
-            raise PermanentError(
-                f"The catalog table {self.table} exists, and this pipeline did not make it. "
-                "Give target.table another name, or delete that table."
-            )
+        version.check_owner(self.store.root, self.path)
+        self.table.check_owner(existing, self.store.root, " Give target.table another name, or delete that table.")
         if version.location in (None, existing.get("StorageDescriptor", {}).get("Location")):
             return True
         form = "parquet" if version.location in version.table else "parquet list"
@@ -102,8 +121,8 @@ class Publish(Work):
 
     def _finish(self, sealed: Sequence[str], receipt: Receipt) -> Result:
         try:
-            clean_up(self.store, sealed, receipt, self.table.retention_days)
-            remove_old_versions(self.versions, self.table.retention_days)
+            clean_up(self.store, sealed, receipt, self.days)
+            remove_old_versions(self.versions, self.days)
         except (ClientError, GlueEtlError) as error:
             log.warning("The table is published, but old files could not be removed: %s", error)
         return receipt.summary(str(self.table), self.attempt.made)

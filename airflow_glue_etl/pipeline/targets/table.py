@@ -1,0 +1,99 @@
+"""A Redshift table."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from botocore.exceptions import ClientError
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.aws.waiting import Attempt
+from airflow_glue_etl.config import Pipeline, Target
+from airflow_glue_etl.pipeline.run_plan import Change, Progress, RunPlan
+from airflow_glue_etl.pipeline.targets.base import LedgerState, LikelyColumns, TargetKind
+from airflow_glue_etl.redshift.load import Destination, Load
+from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
+from airflow_glue_etl.redshift.sql.target import TargetTable
+from airflow_glue_etl.redshift.sql.text import TableName
+from airflow_glue_etl.redshift.warehouse import Address, StatementFailed, Warehouse
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import TableTypes
+from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.records import Column, Manifest, SourceFile, batch_number, new_batch_id
+
+log = logging.getLogger(__name__)
+
+
+class RedshiftTarget(TargetKind):
+    location: Destination
+
+    def __init__(self, pipeline: Pipeline, target: Target) -> None:
+        super().__init__(pipeline)
+        self.warehouse = redshift = pipeline.redshift
+        assert redshift is not None  # a pipeline with a table and no warehouse is not valid
+        rules = target.model_dump(exclude={"table", "path"})
+        self.table = TargetTable(TableName.parse(str(target.table)), **rules, ordered=pipeline.job.built_in)
+        self.address = Address(**redshift.model_dump(exclude={"copy_role"}))
+        self.location = Destination(self.address, self.table, redshift.copy_role, pipeline.retention_days)
+        self.implied_optional = self.table.implied_optional
+
+    def merge_step(self, aws: Clients, attempt: Attempt, accept: bool) -> Load:
+        return Load(aws, attempt, Store(aws.s3, self.pipeline.root), self.location, accept)
+
+    def column_types(self, aws: Clients, store: Store) -> TableTypes:
+        """The merge checks its casts, so an unreachable warehouse holds nothing up."""
+        name = self.table.table
+        try:
+            types = Warehouse(aws, self.address).column_types(name)
+        except (ClientError, StatementFailed) as error:
+            log.warning("Using the column types that %s last had, as it cannot be read now: %s", name, error)
+            return store.read(TableTypes)
+        store.write(types)
+        return types
+
+    def read_ledger(
+        self, aws: Clients, store: Store, batch_ids: Sequence[str], receipt: Receipt, progress: Progress
+    ) -> LedgerState:
+        progress(f"Reading the ledger of {self.table.table}")
+        try:
+            found = read_backlog(Warehouse(aws, self.address), store, self.table, batch_ids)
+        except TableLost as lost:
+            return LedgerState(problems=[str(lost)])
+        lacking = sum(batch.id in receipt.batches for batch in found.pending)
+        problem = (
+            f"{self.table.table} was dropped or restored, and lacks {lacking:,} of its loaded batches. "
+            "The next run that has something new loads them again."
+        )
+        return LedgerState(found.entries, [problem] if lacking else [], found.pending)
+
+    def preview(self, aws: Clients, store: Store, plan: RunPlan, progress: Progress, likely: LikelyColumns) -> None:
+        load, table = self.merge_step(aws, Attempt("command", "0", "0"), False), self.table
+        progress(f"Reading the ledger of {table.table}")
+        found = read_backlog(load.warehouse, store, table, store.batch_ids())
+        plan.pending, plan.sql_basis = [batch.id for batch in found.pending], "the pending batches"
+        if not found.pending:
+            present = load.warehouse.column_types(table.table).columns
+            plan.sql_basis, columns = likely(present)
+            named = [*table.required_columns, *table.insert_only, *table.sort_key]
+            columns |= {name: present.get(name, "varchar") for name in named if name not in columns}
+            found = replace(found, pending=[_imagined(columns, found)])
+        planned = load.plan(found)
+        layout = planned.layout
+        plan.sql = [*found.set_up, *layout.add, *layout.widen, *planned.statements]
+        altered = [*["new columns"] * bool(layout.add), *["wider columns"] * bool(layout.widen)]
+        action = "create" if not found.table.columns else "update" if altered else "keep"
+        plan.changes += [
+            Change("table", str(table.table), action, altered if action == "update" else ()),
+            Change("ledger", str(table.ledger), "create" if found.set_up else "keep"),
+        ]
+
+
+def _imagined(columns: Mapping[str, str], found: Backlog) -> Manifest:
+    """A batch of one row from a new file."""
+    batch_id = new_batch_id("jr_next")
+    delivery = max(batch_number(batch_id), found.newest_delivery + 1)
+    file = SourceFile("next", "", 0, 0, delivery, "next", delivery)
+    shape = [Column(name, kind, width=1) for name, kind in columns.items()]
+    return Manifest(batch_id, "jr_next", shape, sources=[file], rows=1, rows_read=1)
