@@ -31,7 +31,7 @@ from airflow_glue_etl.config import ConfigError, Pipeline, Project, load_project
 from airflow_glue_etl.config.scheduling import Callback, Scheduling
 from airflow_glue_etl.config.summary import summarise
 from airflow_glue_etl.config.values import VARIABLE
-from airflow_glue_etl.operators.pipeline import PipelineCrawl, PipelineMerge, PipelineTransform
+from airflow_glue_etl.operators.pipeline_tasks import PipelineCrawl, PipelineMerge, PipelineTransform
 from airflow_glue_etl.runtime.errors import PermanentError
 
 log = logging.getLogger(__name__)
@@ -116,11 +116,11 @@ def _schedule(pipeline: Pipeline) -> Any:
 
 def _arrivals(pipeline: Pipeline) -> Asset:
     """An asset with an event for each burst of files. Airflow 2 has no watchers, so there a second DAG makes them."""
-    from airflow_glue_etl.airflow_support.on_arrival import Doorbell, FilesLandedSensor, FilesLandedTrigger
+    from airflow_glue_etl.airflow_support.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
 
     asset = asset_at(f"glue-etl://arrivals/{pipeline.name}")
     if compat.AIRFLOW_3:
-        asset.watchers = [compat.AssetWatcher(pipeline.name, FilesLandedTrigger(**vars(Doorbell.of(pipeline))))]
+        asset.watchers = [compat.AssetWatcher(pipeline.name, FilesLandedTrigger(**vars(ArrivalSettings.of(pipeline))))]
         return asset
     watcher = {"schedule": "@continuous", "is_paused_upon_creation": False, "dagrun_timeout": None}
     with _dag(pipeline.name + _WATCHER_SUFFIX, pipeline, **watcher):  # entering a DAG registers it
@@ -214,7 +214,7 @@ def _stand_in(project: Project, name: str) -> DAG:
     """Keeps what is sound of the schedule and the alarms, so that a load which is due fails and does not go missing."""
     message = str(ConfigError(project.broken[name]))
     log.error("The pipeline %s cannot run:\n%s", name, message)
-    written = project.drafts[name].values([]) if name in project.drafts else {}
+    written = project.raw_pipelines[name].values([]) if name in project.raw_pipelines else {}
     kept = ("schedule", "timezone", "start_date", "owner", "tags", "on_failure_callback")
     settings = Scheduling(**{key: written[key] for key in kept if key in written and _is_sound(key, written[key])})
     listing = "".join(f"    {line}\n" for line in message.splitlines())

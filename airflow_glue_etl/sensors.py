@@ -14,12 +14,12 @@ from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
     from airflow_glue_etl.airflow_support.compat import Context
-    from airflow_glue_etl.pipeline.sensor_watches import Arrival
+    from airflow_glue_etl.pipeline.sensor_watches import SensorWatch
 
 __all__ = ["BatchLoadedSensor", "CrawlFinishedSensor", "JobRunSensor", "NewFilesSensor"]
 
 
-class ArrivalSensor(compat.BaseSensorOperator):
+class WatchSensor(compat.BaseSensorOperator):
     """Takes `aws_conn_id`, `region_name`, `verify`, `botocore_config` and `deferrable`, as the operators do."""
 
     def __init__(
@@ -36,7 +36,7 @@ class ArrivalSensor(compat.BaseSensorOperator):
         self.aws_conn_id, self.region_name, self.verify = aws_conn_id, region_name, verify
         self.botocore_config, self.deferrable = botocore_config, deferrable
 
-    def arrival(self, context: Context) -> Arrival:
+    def watch(self, context: Context) -> SensorWatch:
         raise NotImplementedError
 
     def execute(self, context: Context) -> Any:
@@ -44,20 +44,20 @@ class ArrivalSensor(compat.BaseSensorOperator):
 
         with airflow_errors():
             self._connection = AwsConnection(self.aws_conn_id, self.region_name, self.verify, self.botocore_config)
-            self._aws, self._arrival = self._connection.clients(), self.arrival(context)
+            self._aws, self._watch = self._connection.clients(), self.watch(context)
         if not self.deferrable:
             super().execute(context)
         elif not self.poke(context):
-            self._arrival.every = self.poke_interval
-            trigger = WatchTrigger(self._arrival.dump(), asdict(self._connection))
+            self._watch.every = self.poke_interval
+            trigger = WatchTrigger(self._watch.dump(), asdict(self._connection))
             self.defer(trigger=trigger, method_name="resume", timeout=timedelta(seconds=self.timeout))
-        return self._arrival.found
+        return self._watch.found
 
     def poke(self, context: Context) -> bool:
         from airflow_glue_etl.aws.waiting import patiently
 
         with airflow_errors():
-            return patiently(lambda: self._arrival.look(self._aws))
+            return patiently(lambda: self._watch.look(self._aws))
 
     def resume(self, context: Context, event: dict[str, Any]) -> Any:
         with airflow_errors():
@@ -75,7 +75,7 @@ def _moment(after: datetime | str | None, context: Context) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-class CrawlFinishedSensor(ArrivalSensor):
+class CrawlFinishedSensor(WatchSensor):
     """Wait for a crawl that finished successfully after `after`, whoever started it."""
 
     template_fields: Sequence[str] = ("crawler_name", "after", *AWS_TEMPLATE_FIELDS)
@@ -84,13 +84,13 @@ class CrawlFinishedSensor(ArrivalSensor):
         super().__init__(**kwargs)
         self.crawler_name, self.after = crawler_name, after
 
-    def arrival(self, context: Context) -> Arrival:
+    def watch(self, context: Context) -> SensorWatch:
         from airflow_glue_etl.pipeline.sensor_watches import CrawlEnded
 
         return CrawlEnded(crawler=self.crawler_name, after=_moment(self.after, context))
 
 
-class JobRunSensor(ArrivalSensor):
+class JobRunSensor(WatchSensor):
     """Wait for a job run to end, following Glue's own retries. Fails unless it succeeded."""
 
     template_fields: Sequence[str] = ("job_name", "run_id", *AWS_TEMPLATE_FIELDS)
@@ -99,13 +99,13 @@ class JobRunSensor(ArrivalSensor):
         super().__init__(**kwargs)
         self.job_name, self.run_id = job_name, run_id
 
-    def arrival(self, context: Context) -> Arrival:
+    def watch(self, context: Context) -> SensorWatch:
         from airflow_glue_etl.pipeline.sensor_watches import RunEnded
 
         return RunEnded(job=self.job_name, run_id=self.run_id)
 
 
-class NewFilesSensor(ArrivalSensor):
+class NewFilesSensor(WatchSensor):
     """Wait for a data file under `prefix`, modified at or after `after`. Markers and empty objects are ignored."""
 
     template_fields: Sequence[str] = ("prefix", "after", *AWS_TEMPLATE_FIELDS)
@@ -116,13 +116,13 @@ class NewFilesSensor(ArrivalSensor):
         super().__init__(**kwargs)
         self.prefix, self.after, self.exclude = prefix, after, exclude
 
-    def arrival(self, context: Context) -> Arrival:
+    def watch(self, context: Context) -> SensorWatch:
         from airflow_glue_etl.pipeline.sensor_watches import FilesArrived
 
         return FilesArrived(prefix=self.prefix, after=_moment(self.after, context), exclude=as_list(self.exclude))
 
 
-class BatchLoadedSensor(ArrivalSensor):
+class BatchLoadedSensor(WatchSensor):
     """Wait until a table's ledger has `batch`, a batch id or Glue run id; or else any batch loaded since `after`."""
 
     template_fields: Sequence[str] = (
@@ -153,7 +153,7 @@ class BatchLoadedSensor(ArrivalSensor):
         self.database, self.workgroup, self.cluster = database, workgroup, cluster
         self.db_user, self.secret_arn = db_user, secret_arn
 
-    def arrival(self, context: Context) -> Arrival:
+    def watch(self, context: Context) -> SensorWatch:
         from airflow_glue_etl.pipeline.sensor_watches import BatchLoaded
         from airflow_glue_etl.redshift.warehouse import Address
 

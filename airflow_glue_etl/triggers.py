@@ -16,7 +16,7 @@ from asgiref.sync import sync_to_async
 from airflow_glue_etl.airflow_support import compat
 from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.failures import Patience, is_permanent
+from airflow_glue_etl.aws.failures import RetryBudget, is_permanent
 from airflow_glue_etl.aws.waiting import Watch
 
 T = TypeVar("T")
@@ -85,14 +85,14 @@ class WatchTrigger(BaseTrigger):
         await self._call(Watch.load(self.watch).stop)
 
     async def _wait(self) -> dict[str, Any]:
-        watch, patience = Watch.load(self.watch), Patience()
+        watch, budget = Watch.load(self.watch), RetryBudget()
         while True:
             try:
                 if await self._call(watch.look):
                     return {"watch": watch.dump()}
-                seconds, patience = watch.interval(), Patience()
+                seconds, budget = watch.interval(), RetryBudget()
             except Exception as error:
-                seconds = patience.after(error)
+                seconds = budget.after(error)
             if self._overdue():
                 await self.on_kill()
                 return {

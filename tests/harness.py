@@ -19,7 +19,7 @@ from airflow_glue_etl import Pipeline, triggers
 from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.operators import RedshiftStagingMerge
-from airflow_glue_etl.operators.pipeline import PipelineCrawl, PipelineMerge, PipelineTransform
+from airflow_glue_etl.operators.pipeline_tasks import PipelineCrawl, PipelineMerge, PipelineTransform
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK, PermanentError
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.sealer import seal_files

@@ -33,7 +33,7 @@ _PAUSE_CHECK_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Doorbell:
+class ArrivalSettings:
     """What watching needs of a pipeline, as JSON values."""
 
     folder: str
@@ -45,17 +45,17 @@ class Doorbell:
     region_name: str | None
 
     @classmethod
-    def of(cls, pipeline: Pipeline) -> Doorbell:
+    def of(cls, pipeline: Pipeline) -> ArrivalSettings:
         arrival, aws = pipeline.on_arrival, pipeline.aws
         assert arrival
         seconds = arrival.quiet.total_seconds(), arrival.max_wait.total_seconds()
         return cls(str(pipeline.source.path), pipeline.root, arrival.queue, *seconds, aws.conn_id, aws.region)
 
-    def resolved(self) -> Doorbell:
+    def resolved(self) -> ArrivalSettings:
         """With its Airflow Variables filled in."""
         fill: Any = partial(VARIABLE.sub, lambda match: str(compat.Variable.get(match[1])))
-        bell = replace(self, **{name: fill(value) for name, value in vars(self).items() if isinstance(value, str)})
-        return replace(bell, folder=s3_folder(bell.folder))
+        settings = replace(self, **{name: fill(value) for name, value in vars(self).items() if isinstance(value, str)})
+        return replace(settings, folder=s3_folder(settings.folder))
 
     @property
     def connection(self) -> AwsConnection:
@@ -72,12 +72,12 @@ class Doorbell:
 class FilesLandedTrigger(compat.BaseEventTrigger):
     """Fires `{"messages": …}` as it starts and after each burst of files, or else `{"error": …}`."""
 
-    def __init__(self, **doorbell: Any) -> None:
+    def __init__(self, **settings: Any) -> None:
         super().__init__()
-        self.doorbell = Doorbell(**doorbell)
+        self.settings = ArrivalSettings(**settings)
 
     def serialize(self) -> tuple[str, dict[str, Any]]:
-        return f"{__name__}.{type(self).__name__}", asdict(self.doorbell)
+        return f"{__name__}.{type(self).__name__}", asdict(self.settings)
 
     async def run(self) -> AsyncIterator[TriggerEvent]:
         owed = True
@@ -86,7 +86,7 @@ class FilesLandedTrigger(compat.BaseEventTrigger):
                 messages = await self._take(at_once=owed)
             except Exception as error:
                 # Airflow shows a watcher's failure nowhere but in the triggerer's log, so go on loading without it.
-                self.log.exception("Cannot watch for files in %s.", self.doorbell.folder)
+                self.log.exception("Cannot watch for files in %s.", self.settings.folder)
                 yield TriggerEvent({"error": str(error)})
                 await asyncio.sleep(BLIND_SECONDS)
                 owed = True
@@ -101,12 +101,12 @@ class FilesLandedTrigger(compat.BaseEventTrigger):
         from airflow_glue_etl.pipeline.arrival_queue import drain
         from airflow_glue_etl.triggers import shared_clients
 
-        bell = await sync_to_async(self.doorbell.resolved)()
+        settings = await sync_to_async(self.settings.resolved)()
 
         async def call(action: Callable[[Clients], T]) -> T:
-            return await asyncio.to_thread(action, await shared_clients(asdict(bell.connection)))
+            return await asyncio.to_thread(action, await shared_clients(asdict(settings.connection)))
 
-        watch = await call(bell.watch)
+        watch = await call(settings.watch)
         while not (at_once or await call(watch.look)):
             await asyncio.sleep(watch.interval())
         return await call(partial(drain, url=watch.url))
@@ -133,18 +133,18 @@ class FilesLandedSensor(compat.BaseOperator):
         from airflow_glue_etl.aws.waiting import Pause
         from airflow_glue_etl.pipeline.arrival_queue import drain
 
-        bell = Doorbell.of(self.pipeline).resolved()
+        settings = ArrivalSettings.of(self.pipeline).resolved()
         if compat.dag_is_paused(self.pipeline.name):  # which would never hear the news
-            self._wait(Pause(seconds=_PAUSE_CHECK_SECONDS), bell, owed=True)
-        aws = bell.connection.clients()
-        watch = bell.watch(aws)
+            self._wait(Pause(seconds=_PAUSE_CHECK_SECONDS), settings, owed=True)
+        aws = settings.connection.clients()
+        watch = settings.watch(aws)
         messages = drain(aws, watch.url) if woken or owed else 0
         if not (messages or owed):
-            self._wait(watch, bell, owed=False)
+            self._wait(watch, settings, owed=False)
         return {"messages": messages}
 
-    def _wait(self, watch: Watch, bell: Doorbell, owed: bool) -> None:
+    def _wait(self, watch: Watch, settings: ArrivalSettings, owed: bool) -> None:
         from airflow_glue_etl.triggers import WatchTrigger
 
-        trigger = WatchTrigger(watch.dump(), asdict(bell.connection), carried={"owed": owed})
+        trigger = WatchTrigger(watch.dump(), asdict(settings.connection), carried={"owed": owed})
         self.defer(trigger=trigger, method_name="resume")

@@ -42,7 +42,7 @@ def is_permanent(error: BaseException) -> bool:
     return isinstance(error, PermanentError | ParamValidationError) or error_code(error) in _PERMANENT
 
 
-class Patience:
+class RetryBudget:
     """Backs off over one unbroken streak of errors."""
 
     def __init__(self) -> None:

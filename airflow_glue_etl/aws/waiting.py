@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.failures import Patience, backoff
+from airflow_glue_etl.aws.failures import RetryBudget, backoff
 
 T = TypeVar("T")
 Result = dict[str, Any]
@@ -120,12 +120,12 @@ class Work(ABC):
 
 
 def patiently(action: Callable[[], T]) -> T:
-    patience = Patience()
+    budget = RetryBudget()
     while True:
         try:
             return action()
         except Exception as error:
-            time.sleep(patience.after(error))
+            time.sleep(budget.after(error))
 
 
 def block(watch: Watch, aws: Clients) -> None:

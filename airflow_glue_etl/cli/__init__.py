@@ -54,10 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
-        from airflow_glue_etl.cli import errors
+        from airflow_glue_etl.cli import advice
 
-        if not isinstance(error, errors.EXPECTED):
+        if not isinstance(error, advice.EXPECTED):
             raise
-        print(f"error: {errors.explain(error)}", file=sys.stderr)
+        print(f"error: {advice.explain(error)}", file=sys.stderr)
         return 1
     return status

@@ -8,7 +8,7 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 
-Table = dict[str, Any]
+CrawledTable = dict[str, Any]
 """`database`, `name`, `location`, and `columns` and `partition_keys`, which map names to Hive types."""
 
 
@@ -26,7 +26,7 @@ def _all_tables(aws: Clients, database: str) -> Iterator[Mapping[str, Any]]:
             yield from page["TableList"]
 
 
-def crawled_tables(aws: Clients, crawler: Mapping[str, Any]) -> list[Table]:
+def crawled_tables(aws: Clients, crawler: Mapping[str, Any]) -> list[CrawledTable]:
     """The live tables that a crawler wrote, or that lie in one of its S3 targets."""
     targets = crawler.get("Targets", {})
     paths = tuple(target["Path"].rstrip("/") + "/" for target in targets.get("S3Targets", []))
@@ -53,7 +53,7 @@ def crawled_tables(aws: Clients, crawler: Mapping[str, Any]) -> list[Table]:
     return tables
 
 
-def changes(before: list[Table], after: list[Table]) -> dict[str, Any]:
+def changes(before: list[CrawledTable], after: list[CrawledTable]) -> dict[str, Any]:
     old, new = (
         {f"{t['database']}.{t['name']}": t["columns"] | t["partition_keys"] for t in side} for side in (before, after)
     )

@@ -32,6 +32,6 @@ class CrawlAndWait(AwsWorkOperator):
         self.definition = definition
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        from airflow_glue_etl.glue.crawl import Crawl
+        from airflow_glue_etl.glue.crawler_run import CrawlerRun
 
-        return Crawl(aws, attempt, self.crawler_name, self.definition)
+        return CrawlerRun(aws, attempt, self.crawler_name, self.definition)

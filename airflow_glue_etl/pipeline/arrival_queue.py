@@ -1,4 +1,4 @@
-"""A queue as a doorbell. What the messages say does not matter, because each run lists the source for itself."""
+"""Waits on a queue for news of files. What a message says does not matter, as each run lists the source for itself."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class QueueSettled(Watch):
 def drain(aws: Clients, url: str) -> int:
     """Delete the messages and count them. A purge would also take those that come in the minute after it."""
     sqs, count, deadline = aws.make("sqs", True), 0, time.time() + _DRAIN_SECONDS
-    # Without a wait, SQS asks only some of its servers. What is left at the deadline rings again.
+    # Without a wait, SQS asks only some of its servers. What is left at the deadline makes another run.
     while time.time() < deadline and (
         messages := sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=1).get("Messages")
     ):

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.load import Destination, Load
+from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import TableLost
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
@@ -39,7 +39,7 @@ class FileLoad(Work):
         super().__init__(aws, attempt)
         self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
         # A task that is run by hand should mend a table that was dropped by hand.
-        self.load = Load(aws, attempt, self.store, destination, accept, trusts_receipt=False)
+        self.load = TableLoad(aws, attempt, self.store, destination, accept, trusts_receipt=False)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         if "source" not in self.memo:

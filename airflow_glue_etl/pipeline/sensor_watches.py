@@ -19,7 +19,7 @@ MAX_FILES_REPORTED = 1000
 
 
 @dataclass(kw_only=True)
-class Arrival(Watch):
+class SensorWatch(Watch):
     every: float = 60
     found: Any = None
     """What the sensor returns."""
@@ -29,7 +29,7 @@ class Arrival(Watch):
 
 
 @dataclass(kw_only=True)
-class CrawlEnded(Arrival):
+class CrawlEnded(SensorWatch):
     crawler: str
     after: float
 
@@ -48,7 +48,7 @@ class CrawlEnded(Arrival):
 
 
 @dataclass(kw_only=True)
-class RunEnded(Arrival):
+class RunEnded(SensorWatch):
     job: str
     run_id: str
 
@@ -64,7 +64,7 @@ class RunEnded(Arrival):
 
 
 @dataclass(kw_only=True)
-class FilesArrived(Arrival):
+class FilesArrived(SensorWatch):
     prefix: str
     after: float
     exclude: list[str] = field(default_factory=list)
@@ -78,7 +78,7 @@ class FilesArrived(Arrival):
 
 
 @dataclass(kw_only=True)
-class BatchLoaded(Arrival):
+class BatchLoaded(SensorWatch):
     address: dict[str, Any]
     table: str
     after: float

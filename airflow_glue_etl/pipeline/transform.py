@@ -14,12 +14,12 @@ from airflow_glue_etl.glue.job_definition import JobDefinition
 from airflow_glue_etl.glue.job_run import GlueJob
 from airflow_glue_etl.glue.runs import Run, argument
 from airflow_glue_etl.pipeline.alert import gate_failure
-from airflow_glue_etl.pipeline.job import job_definition, job_files, sealed_by
-from airflow_glue_etl.pipeline.script import ScriptJob
+from airflow_glue_etl.pipeline.job_setup import job_definition, job_files, sealed_by
+from airflow_glue_etl.pipeline.script_job import ScriptJob
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
-from airflow_glue_etl.runtime.quality.plan import CheckedSuite, check_suite
+from airflow_glue_etl.runtime.quality.gate_plan import CheckedSuite, check_suite
 from airflow_glue_etl.runtime.quality.result import GATE_FAILED
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import JournalIndex

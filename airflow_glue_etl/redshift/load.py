@@ -50,7 +50,7 @@ class Destination:
         return f"{self.address}/{self.target.table}"
 
 
-class Load(Work):
+class TableLoad(Work):
     """With `trusts_receipt`, batches that S3 knows to be loaded do not wake the warehouse."""
 
     def __init__(

@@ -13,7 +13,7 @@ from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
-from airflow_glue_etl.runtime.store.receipt import Entry
+from airflow_glue_etl.runtime.store.receipt import LedgerEntry
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
 
 
@@ -26,7 +26,7 @@ class Backlog:
     table: TableState
     set_up: list[str] = field(default_factory=list)
     """Statements that create the ledger, if there is none."""
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, LedgerEntry] = field(default_factory=dict)
     newest_delivery: int = 0
     pending: list[Manifest] = field(default_factory=list)
 

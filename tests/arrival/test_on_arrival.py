@@ -11,7 +11,7 @@ from airflow.exceptions import TaskDeferred
 
 from airflow_glue_etl import load_dags
 from airflow_glue_etl.airflow_support import compat
-from airflow_glue_etl.airflow_support.on_arrival import Doorbell, FilesLandedSensor, FilesLandedTrigger
+from airflow_glue_etl.airflow_support.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
 from airflow_glue_etl.config import load_project
 from airflow_glue_etl.pipeline import arrival_queue, arrival_route
 from airflow_glue_etl.pipeline.arrival_queue import QueueSettled
@@ -54,7 +54,7 @@ class Triggerer:
         self.restart()
 
     def restart(self):
-        self.events = revive(FilesLandedTrigger(**vars(Doorbell.of(self.world.pipeline)))).run()
+        self.events = revive(FilesLandedTrigger(**vars(ArrivalSettings.of(self.world.pipeline)))).run()
 
     def event(self, seconds=30):
         return through_json(self.runner.run(asyncio.wait_for(anext(self.events), seconds)).payload)

@@ -1,4 +1,4 @@
-from airflow_glue_etl.runtime.quality.plan import QualityPlan
+from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan
 from airflow_glue_etl.runtime.quality.result import ExpectationResult, QualityResult, decide, score
 
 ROOT = "s3://lake/etl/orders/"

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from airflow_glue_etl.runtime.quality.plan import QualityPlan, check_suite
+from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan, check_suite
 from airflow_glue_etl.runtime.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, SuiteError, read_suite
 from airflow_glue_etl.runtime.s3 import Objects
 

@@ -21,7 +21,7 @@ import argparse
 from collections import Counter
 
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.inspection.audit import OUTSTANDING, SET_ASIDE, SETTLED, Audit, audit
+from airflow_glue_etl.cli.inspection.file_audit import OUTSTANDING, SET_ASIDE, SETTLED, Audit, audit
 
 _STATES = (*SETTLED, *SET_ASIDE, *OUTSTANDING)
 _SHOWN = 10

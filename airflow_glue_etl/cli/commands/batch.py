@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.inspection.batches import Batch, Shelves, read_batches
+from airflow_glue_etl.cli.inspection.batches import Batch, SealedBatches, read_batches
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import PermanentError
@@ -31,22 +31,22 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _read(arguments: argparse.Namespace, pipeline: Pipeline) -> Shelves:
+def _read(arguments: argparse.Namespace, pipeline: Pipeline) -> SealedBatches:
     with output.progress() as progress:
         return read_batches(project.clients(arguments, pipeline), pipeline, progress)
 
 
 def _list(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
-    shelves = _read(arguments, pipeline)
-    older, newest = shelves.batches[: -arguments.last], shelves.batches[-arguments.last :]
+    sealed = _read(arguments, pipeline)
+    older, newest = sealed.batches[: -arguments.last], sealed.batches[-arguments.last :]
     rows = [batch.summary() for batch in (*(batch for batch in older if batch.state == "pending"), *newest)]
     if arguments.json:
-        output.print_json({"batches": rows, "total": len(shelves.batches), "problems": shelves.problems})
+        output.print_json({"batches": rows, "total": len(sealed.batches), "problems": sealed.problems})
         return
     if rows:
         output.print_table([[name.upper() for name in rows[0]], *([*row.values()] for row in rows)])
-    print(f"{len(rows):,} of {output.counted(len(shelves.batches), 'batch', 'batches')}")
-    for problem in shelves.problems:
+    print(f"{len(rows):,} of {output.counted(len(sealed.batches), 'batch', 'batches')}")
+    for problem in sealed.problems:
         print(f"problem: {problem}")
 
 

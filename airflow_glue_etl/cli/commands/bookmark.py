@@ -7,7 +7,7 @@ from itertools import islice
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.inspection.status import describe_run
+from airflow_glue_etl.cli.inspection.pipeline_status import describe_run
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import START, Bookmark, BookmarkRequest
 from airflow_glue_etl.glue.job_definition import find_job

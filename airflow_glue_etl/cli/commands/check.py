@@ -49,7 +49,7 @@ def _problems(project: Project) -> tuple[list[Problem], list[Problem]]:
             warnings += doubts
         for section, options in ("job", job.options), ("crawler", pipeline.crawler.options):
             for key, message in _option_faults(f"Create{section.title()}", options):
-                errors.append(project.drafts[name].problem((section, "options", key), message))
+                errors.append(project.raw_pipelines[name].problem((section, "options", key), message))
     return _tidy(errors), _tidy(warnings)
 
 

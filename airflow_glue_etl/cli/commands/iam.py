@@ -20,8 +20,8 @@ from typing import Any
 import boto3
 
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.iam.policy import Place
-from airflow_glue_etl.cli.iam.roles import Needs
+from airflow_glue_etl.cli.iam.policy import ArnScope
+from airflow_glue_etl.cli.iam.roles import RolePolicies
 from airflow_glue_etl.config import Pipeline
 
 _KMS = "If a bucket is encrypted with a KMS key of yours, allow each role kms:Decrypt and kms:GenerateDataKey on it."
@@ -41,7 +41,7 @@ def _account(text: str) -> str:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    needs = Needs(project.pipelines(arguments, arguments.pipelines))
+    needs = RolePolicies(project.pipelines(arguments, arguments.pipelines))
     session = boto3.Session(profile_name=arguments.profile, region_name=arguments.region)
     for pipeline in needs.pipelines:
         place = _place(pipeline, arguments.account, session)
@@ -70,9 +70,9 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _place(pipeline: Pipeline, account: str | None, session: boto3.Session) -> Place:
+def _place(pipeline: Pipeline, account: str | None, session: boto3.Session) -> ArnScope:
     region = pipeline.aws.region or session.region_name
     if (role := pipeline.aws.role or "").startswith("arn:"):
         _, partition, _, _, own_account, *_ = role.split(":")
-        return Place(account or own_account, region or "*", partition)
-    return Place(account or "*", region or "*", session.get_partition_for_region(region) if region else "aws")
+        return ArnScope(account or own_account, region or "*", partition)
+    return ArnScope(account or "*", region or "*", session.get_partition_for_region(region) if region else "aws")

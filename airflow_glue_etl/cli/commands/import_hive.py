@@ -9,7 +9,7 @@ from functools import cache
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
-from airflow_glue_etl.cli.hive.connection import EXAMPLE, PASSWORD_VARIABLE, open_metastore
+from airflow_glue_etl.cli.hive.drivers import EXAMPLE, PASSWORD_VARIABLE, open_metastore
 from airflow_glue_etl.cli.hive.importer import Importer, summary
 from airflow_glue_etl.cli.hive.metastore import Metastore
 from airflow_glue_etl.config.problems import suggest

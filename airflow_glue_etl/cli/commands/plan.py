@@ -10,7 +10,7 @@ from __future__ import annotations
 import argparse
 
 from airflow_glue_etl.cli import output, project
-from airflow_glue_etl.cli.inspection.plan import Planner
+from airflow_glue_etl.cli.inspection.planner import Planner
 from airflow_glue_etl.pipeline.run_plan import RunPlan
 
 _FILES_SHOWN = 5

@@ -10,7 +10,7 @@ from pathlib import Path
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.cli import project
-from airflow_glue_etl.cli.errors import explain
+from airflow_glue_etl.cli.advice import explain
 from airflow_glue_etl.cli.report import History, read_history, render
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.targets import target_of

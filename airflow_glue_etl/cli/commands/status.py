@@ -10,8 +10,8 @@ from __future__ import annotations
 import argparse
 import sys
 
-from airflow_glue_etl.cli import errors, output, project
-from airflow_glue_etl.cli.inspection.status import Status, status
+from airflow_glue_etl.cli import advice, output, project
+from airflow_glue_etl.cli.inspection.pipeline_status import Status, status
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.runtime.s3 import in_parallel
 
@@ -32,8 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
         progress(f"Reading {pipeline.name}")
         try:
             return status(clients[pipeline.name], pipeline, arguments.runs)
-        except errors.EXPECTED as error:
-            failures[pipeline.name] = errors.explain(error)
+        except advice.EXPECTED as error:
+            failures[pipeline.name] = advice.explain(error)
             return None
 
     with output.progress() as progress:

@@ -15,7 +15,7 @@ MAX_POLICY_CHARACTERS = 6_144
 
 
 @dataclass(frozen=True)
-class Place:
+class ArnScope:
     account: str
     region: str
     partition: str
@@ -45,7 +45,7 @@ class Policy:
         actions = tuple(f"{service}:{name}" for name in names.split())
         self.grants[purpose, actions, json.dumps(when)].update(resources)
 
-    def allow_objects(self, purpose: str, names: str, place: Place, url: str) -> None:
+    def allow_objects(self, purpose: str, names: str, place: ArnScope, url: str) -> None:
         """On all whose URLs begin with `url`. With no `names`, only listing is allowed."""
         # With no condition on the prefix: unless a GetObject may also list, S3 reports a missing key as a refusal.
         self.allow("ListBuckets", "s3", "ListBucket", place.bucket(url))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from airflow_glue_etl.cli.iam.policy import Place, Policy
+from airflow_glue_etl.cli.iam.policy import ArnScope, Policy
 from airflow_glue_etl.cli.iam.tasks import allow_tasks, use_connections
 from airflow_glue_etl.config import Pipeline, Quality, Redshift
 from airflow_glue_etl.pipeline.sources import source_of
@@ -20,14 +20,14 @@ _READ_WRITE = "GetObject PutObject DeleteObject AbortMultipartUpload"
 
 
 @dataclass
-class Needs:
+class RolePolicies:
     pipelines: Sequence[Pipeline]
     policies: dict[tuple[str, str], Policy] = field(default_factory=lambda: defaultdict(Policy))
     """By kind of role (`airflow`, `glue` or `copy`), and the connection, role or warehouse that tells which one."""
     notes: list[str] = field(default_factory=list)
     """What cannot be told from the configuration."""
 
-    def add(self, pipeline: Pipeline, place: Place) -> None:
+    def add(self, pipeline: Pipeline, place: ArnScope) -> None:
         airflow = self.policies["airflow", pipeline.aws.conn_id]
         allow_tasks(airflow, pipeline, place)
         if pipeline.aws.role:
@@ -43,7 +43,7 @@ class Needs:
         if pipeline.job.name and pipeline.target:
             self.notes.append(f"The role of the job {pipeline.job.name} must be able to write {pipeline.root}outputs/.")
 
-    def _warehouse(self, policy: Policy, redshift: Redshift, place: Place) -> None:
+    def _warehouse(self, policy: Policy, redshift: Redshift, place: ArnScope) -> None:
         cluster, database = redshift.cluster, redshift.database
         if not redshift.workgroup:
             warehouse = place.arn("redshift", f"cluster:{cluster}")
@@ -72,7 +72,7 @@ class Needs:
         else:
             policy.allow("SignInAsRole", "redshift", "GetClusterCredentialsWithIAM", name)
 
-    def _glue(self, policy: Policy, pipeline: Pipeline, place: Place) -> None:
+    def _glue(self, policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
         source, job, crawler = source_of(pipeline), pipeline.job, pipeline.crawler
         logs = {"/aws-glue/", job.arguments.get("--custom-logGroup-prefix", "/aws-glue/")}
         groups = [place.arn("logs", f"log-group:{prefix}*") for prefix in logs]
@@ -107,7 +107,7 @@ class Needs:
         if pipeline.quality:
             self._quality(policy, pipeline, pipeline.quality, place)
 
-    def _network(self, policy: Policy, connections: list[str], place: Place) -> None:
+    def _network(self, policy: Policy, connections: list[str], place: ArnScope) -> None:
         use_connections(policy, connections, place)
         describe = "DescribeNetworkInterfaces DescribeRouteTables DescribeSecurityGroups DescribeSubnets"
         policy.allow("SeeNetwork", "ec2", f"{describe} DescribeVpcAttribute DescribeVpcEndpoints", "*")
@@ -117,7 +117,7 @@ class Needs:
         policy.allow("TagInterfaces", "ec2", "CreateTags DeleteTags", *parts[:2], when=tagged)
         self.notes.append("If a Glue connection keeps its password in Secrets Manager, let the Glue role read it.")
 
-    def _quality(self, policy: Policy, pipeline: Pipeline, quality: Quality, place: Place) -> None:
+    def _quality(self, policy: Policy, pipeline: Pipeline, quality: Quality, place: ArnScope) -> None:
         policy.allow_objects("WriteResults", "PutObject", place, _results(pipeline, quality))
         ours = {"StringEquals": {"cloudwatch:namespace": NAMESPACE}}
         policy.allow("SendScores", "cloudwatch", "PutMetricData", "*", when=ours)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from hashlib import sha256
 
-from airflow_glue_etl.cli.iam.policy import Place, Policy
+from airflow_glue_etl.cli.iam.policy import ArnScope, Policy
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.resources import OWNER_TAG
 from airflow_glue_etl.pipeline.sources import source_of
@@ -14,7 +14,7 @@ from airflow_glue_etl.pipeline.targets import target_of
 _LOG_GROUPS = {"python_shell": "/aws-glue/python-jobs", "ray": "/aws-glue/ray/jobs"}
 
 
-def allow_tasks(policy: Policy, pipeline: Pipeline, place: Place) -> None:
+def allow_tasks(policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
     policy.allow_objects("KeepFiles", "GetObject PutObject DeleteObject", place, pipeline.root)
     source, target = source_of(pipeline), target_of(pipeline)
     _run_job(policy, pipeline, place)
@@ -46,7 +46,7 @@ def allow_tasks(policy: Policy, pipeline: Pipeline, place: Place) -> None:
             policy.allow("Alert", "sns", "Publish", quality.alert_topic)
 
 
-def use_connections(policy: Policy, connections: list[str], place: Place) -> None:
+def use_connections(policy: Policy, connections: list[str], place: ArnScope) -> None:
     names = ["catalog", *(f"connection/{name}" for name in connections)]
     policy.allow("UseConnections", "glue", "GetConnection", *(place.arn("glue", name) for name in names))
 
@@ -56,7 +56,7 @@ def _define_table(policy: Policy, levels: list[str]) -> None:
     policy.allow("DefineTables", "glue", "GetTable CreateTable UpdateTable", *levels)
 
 
-def _hear_of_files(policy: Policy, pipeline: Pipeline, queue_url: str | None, place: Place) -> None:
+def _hear_of_files(policy: Policy, pipeline: Pipeline, queue_url: str | None, place: ArnScope) -> None:
     account, name = queue_url.rstrip("/").split("/")[-2:] if queue_url else (place.account, _route_names(pipeline))
     queue = replace(place, account=account).arn("sqs", name)
     policy.allow("WatchQueues", "sqs", "GetQueueAttributes ReceiveMessage DeleteMessage", queue)
@@ -74,7 +74,7 @@ def _route_names(pipeline: Pipeline) -> str:
     return f"glue-etl-*-{sha256(pipeline.root.encode()).hexdigest()[:8]}"
 
 
-def _run_job(policy: Policy, pipeline: Pipeline, place: Place) -> None:
+def _run_job(policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
     job, arn = pipeline.job, place.arn("glue", f"job/{pipeline.job_name}")
     policy.allow("RunJobs", "glue", "GetJob StartJobRun GetJobRun GetJobRuns BatchStopJobRun", arn)
     if not job.name:
@@ -84,7 +84,7 @@ def _run_job(policy: Policy, pipeline: Pipeline, place: Place) -> None:
     policy.allow("ReadJobLogs", "logs", "DescribeLogStreams GetLogEvents", place.arn("logs", f"log-group:{group}*"))
 
 
-def _run_crawler(policy: Policy, pipeline: Pipeline, place: Place) -> None:
+def _run_crawler(policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
     crawler, arn = pipeline.crawler, place.arn("glue", f"crawler/{pipeline.crawler_name}")
     policy.allow("RunCrawlers", "glue", "GetCrawler StartCrawler StopCrawler", arn)
     # Only Glue knows which database an existing crawler writes to.

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from airflow_glue_etl.cli.report.history import History
+from airflow_glue_etl.cli.report.recent import History
 from airflow_glue_etl.runtime.quality.result import ExpectationResult, QualityResult, percent
 
 

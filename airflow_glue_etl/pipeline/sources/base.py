@@ -11,8 +11,8 @@ from typing import Any
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.config import Pipeline
-from airflow_glue_etl.glue.catalog import Table, changes
-from airflow_glue_etl.glue.crawl import Crawl
+from airflow_glue_etl.glue.catalog import CrawledTable, changes
+from airflow_glue_etl.glue.crawler_run import CrawlerRun
 from airflow_glue_etl.glue.tables import CatalogTable
 from airflow_glue_etl.pipeline.run_plan import Progress, RunPlan
 from airflow_glue_etl.pipeline.sources.crawler import classifier_request, crawler_definition
@@ -97,10 +97,10 @@ class CrawlStep(Work):
         return self.source.crawl(self, finished)
 
     @cached_property
-    def crawler(self) -> Crawl:
+    def crawler(self) -> CrawlerRun:
         pipeline = self.pipeline
         requests = (classifier_request(pipeline, classifier)[1] for classifier in pipeline.crawler.classifiers)
-        return Crawl(
+        return CrawlerRun(
             self.aws,
             self.attempt,
             pipeline.crawler_name,
@@ -111,7 +111,7 @@ class CrawlStep(Work):
             usual_seconds=lambda: self.store.read(SourceTable).seconds,
         )
 
-    def conclude(self, crawl: Result, table: Table) -> Result:
+    def conclude(self, crawl: Result, table: CrawledTable) -> Result:
         """Note the source's catalog table, for a user's script and the next crawl."""
         columns = {normalise_name(name): kind for name, kind in table["columns"].items()}
         seen = self.memo.get("seen", "")

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from airflow_glue_etl.config import Classifier, Pipeline
-from airflow_glue_etl.glue.catalog import Table
+from airflow_glue_etl.glue.catalog import CrawledTable
 from airflow_glue_etl.runtime.errors import PermanentError
 
 _NOT_DATA = ("_*", "**/_*", ".*", "**/.*", "_temporary/**", "**/_temporary/**", "**_$folder$")
@@ -82,7 +82,7 @@ def classifier_request(pipeline: Pipeline, classifier: Classifier) -> tuple[str,
     return name, {f"{kind}Classifier": {"Name": name, **fields}}
 
 
-def the_table(pipeline: Pipeline, tables: list[Table]) -> Table:
+def the_table(pipeline: Pipeline, tables: list[CrawledTable]) -> CrawledTable:
     """Of the tables that a crawl left, the one that stands for the source's folder."""
     path, crawler = str(pipeline.source.path), pipeline.crawler_name
     folders = {table["name"]: table["location"].rstrip("/") + "/" for table in tables}

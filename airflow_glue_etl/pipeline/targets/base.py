@@ -15,7 +15,7 @@ from airflow_glue_etl.redshift.load import Destination
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import TableTypes
-from airflow_glue_etl.runtime.store.receipt import Entry, Receipt
+from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import Manifest
 
 LikelyColumns = Callable[[dict[str, str]], tuple[str, dict[str, str]]]
@@ -26,7 +26,7 @@ LikelyColumns = Callable[[dict[str, str]], tuple[str, dict[str, str]]]
 class LedgerState:
     """What a target says that it has loaded."""
 
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, LedgerEntry] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     pending: list[Manifest] = field(default_factory=list)
     """Those that were read on the way."""

@@ -19,7 +19,7 @@ from airflow_glue_etl.pipeline.targets.base import LedgerState, TargetKind
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.lake_versions import TableVersion, TableVersions
-from airflow_glue_etl.runtime.store.receipt import COUNTS, Entry, Receipt
+from airflow_glue_etl.runtime.store.receipt import COUNTS, LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, batch_number
 from airflow_glue_etl.runtime.store.retention import clean_up
 
@@ -104,7 +104,7 @@ class Publish(Work):
         log.info("Pointing %s at %s.", self.table, version.location)
         return put_table(self.aws, self.table.database, definition, existing)
 
-    def _entry(self, batch: Manifest, has_version: bool) -> Entry:
+    def _entry(self, batch: Manifest, has_version: bool) -> LedgerEntry:
         """A batch with no version was sealed for an earlier target, and a reset has read its files since."""
         counts = self.versions.read(batch.id).counts if has_version else {"superseded": batch.rows}
         wholly = batch.rows and counts.get("superseded") == batch.rows

@@ -13,7 +13,7 @@ from airflow_glue_etl.aws.waiting import Attempt
 from airflow_glue_etl.config import Pipeline, Target
 from airflow_glue_etl.pipeline.run_plan import Change, Progress, RunPlan
 from airflow_glue_etl.pipeline.targets.base import LedgerState, LikelyColumns, TargetKind
-from airflow_glue_etl.redshift.load import Destination, Load
+from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName
@@ -39,8 +39,8 @@ class RedshiftTarget(TargetKind):
         self.location = Destination(self.address, self.table, redshift.copy_role, pipeline.retention_days)
         self.implied_optional = self.table.implied_optional
 
-    def merge_step(self, aws: Clients, attempt: Attempt, accept: bool) -> Load:
-        return Load(aws, attempt, Store(aws.s3, self.pipeline.root), self.location, accept)
+    def merge_step(self, aws: Clients, attempt: Attempt, accept: bool) -> TableLoad:
+        return TableLoad(aws, attempt, Store(aws.s3, self.pipeline.root), self.location, accept)
 
     def column_types(self, aws: Clients, store: Store) -> TableTypes:
         """The merge checks its casts, so an unreachable warehouse holds nothing up."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from airflow_glue_etl.runtime.quality.plan import QualityPlan
+from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan
 from airflow_glue_etl.runtime.quality.result import QualityResult
 from airflow_glue_etl.runtime.s3 import in_parallel
 from airflow_glue_etl.runtime.store.folder import Store

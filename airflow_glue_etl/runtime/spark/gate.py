@@ -13,8 +13,8 @@ from pyspark.sql import DataFrame
 from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.sorting import sort_rows
 from airflow_glue_etl.runtime.quality.engine.validation import validate
+from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan
 from airflow_glue_etl.runtime.quality.kinds import GX_REQUIREMENT
-from airflow_glue_etl.runtime.quality.plan import QualityPlan
 from airflow_glue_etl.runtime.quality.publish import publish
 from airflow_glue_etl.runtime.quality.result import REFUSED, QualityResult, decide, score
 from airflow_glue_etl.runtime.quality.suite import Suite, SuiteError

@@ -44,20 +44,20 @@ class Store:
         found = self.objects.list(self.batch_folder(batch_id))
         return [DataFile(item.url, item.size) for item in found if item.url.endswith(".parquet")]
 
-    def manifest_url(self, batch_id: str, shelf: str = "sealed") -> str:
-        """Manifests stand on the shelf `sealed` while their data is kept, and on `history` afterwards."""
-        return f"{self.root}{shelf}/{batch_id}.json"
+    def manifest_url(self, batch_id: str, folder: str = "sealed") -> str:
+        """Manifests are in the folder `sealed` while their data is kept, and in `history` afterwards."""
+        return f"{self.root}{folder}/{batch_id}.json"
 
     def seal(self, manifest: Manifest) -> None:
         self.objects.write(self.manifest_url(manifest.id), manifest.encode())
 
-    def batch_ids(self, shelf: str = "sealed") -> list[str]:
+    def batch_ids(self, folder: str = "sealed") -> list[str]:
         """Oldest first."""
-        prefix = f"{self.root}{shelf}/"
+        prefix = f"{self.root}{folder}/"
         return [item.url.removeprefix(prefix).removesuffix(".json") for item in self.objects.list(prefix)]
 
-    def manifests(self, batch_ids: Iterable[str], shelf: str = "sealed") -> list[Manifest]:
-        urls = [self.manifest_url(batch_id, shelf) for batch_id in batch_ids]
+    def manifests(self, batch_ids: Iterable[str], folder: str = "sealed") -> list[Manifest]:
+        urls = [self.manifest_url(batch_id, folder) for batch_id in batch_ids]
         return in_parallel(lambda url: Manifest.decode(self.objects.read(url), url), urls)
 
     def read(self, kind: type[N], about: str = "") -> N:

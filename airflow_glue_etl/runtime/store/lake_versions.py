@@ -58,7 +58,7 @@ class TableVersions:
     def __init__(self, objects: Objects, path: str) -> None:
         self.objects, self.path = objects, path
         self.data = f"{path}data/"
-        self._shelf = f"{path}_versions/"
+        self._folder = f"{path}_versions/"
 
     @property
     def reset_advice(self) -> str:
@@ -67,7 +67,7 @@ class TableVersions:
 
     def listing(self) -> dict[str, float | None]:
         """Each version's id, oldest first, with the time when it was published."""
-        times = {item.url.removeprefix(self._shelf): item.modified for item in self.objects.list(self._shelf)}
+        times = {item.url.removeprefix(self._folder): item.modified for item in self.objects.list(self._folder)}
         ids = (name.removesuffix(".json") for name in times if name.endswith(".json"))
         return {version_id: times.get(f"{version_id}.published") for version_id in ids}
 
@@ -76,19 +76,19 @@ class TableVersions:
         return self.read(ids[-1]) if ids else None
 
     def read(self, version_id: str) -> TableVersion:
-        url = f"{self._shelf}{version_id}.json"
+        url = f"{self._folder}{version_id}.json"
         fields = decode(self.objects.read(url), url)
         fields["held"] = [KeptFile(**{**held, "file": SourceFile(**held["file"])}) for held in fields["held"]]
         fields["folders"] = {name: DataFolder(**folder) for name, folder in fields["folders"].items()}
         return TableVersion(**fields)
 
     def write(self, version: TableVersion) -> None:
-        self.objects.write(f"{self._shelf}{version.id}.json", encode(vars(version)))
+        self.objects.write(f"{self._folder}{version.id}.json", encode(vars(version)))
 
     def mark_published(self, version_id: str) -> None:
         """A mark for each version, and not one pointer, so that a slow task cannot turn the table back."""
-        self.objects.write(f"{self._shelf}{version_id}.published", b"")
+        self.objects.write(f"{self._folder}{version_id}.published", b"")
 
     def remove(self, version_ids: list[str]) -> None:
-        urls = (f"{self._shelf}{version_id}.{end}" for version_id in version_ids for end in ("published", "json"))
-        self.objects.delete(self._shelf, urls)
+        urls = (f"{self._folder}{version_id}.{end}" for version_id in version_ids for end in ("published", "json"))
+        self.objects.delete(self._folder, urls)

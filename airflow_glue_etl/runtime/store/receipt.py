@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 OUTCOMES = ("inserted", "updated", "deleted", "unchanged", "stale")
 COUNTS = (*OUTCOMES, "superseded", "quarantined", "filtered", "rows_read")
 
-Entry = dict[str, Any]
+LedgerEntry = dict[str, Any]
 """A ledger row: `state` (loaded, superseded or discarded), `task`, `load_number`, and the `COUNTS`."""
 
 
@@ -26,7 +26,7 @@ class Receipt(Note):
 
     target: str = ""
     """Warehouse, database and table; or an S3 path."""
-    batches: dict[str, Entry] = field(default_factory=dict)
+    batches: dict[str, LedgerEntry] = field(default_factory=dict)
     """By batch id, for the batches whose data is still kept."""
     load_seconds: float | None = None
 

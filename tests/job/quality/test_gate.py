@@ -11,7 +11,7 @@ import pytest
 from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.references import read_columns
 from airflow_glue_etl.runtime.quality.engine.validation import validate
-from airflow_glue_etl.runtime.quality.plan import check_suite
+from airflow_glue_etl.runtime.quality.gate_plan import check_suite
 from airflow_glue_etl.runtime.quality.publish import latest_result
 from airflow_glue_etl.runtime.quality.result import GATE_FAILED, GateFailed
 from airflow_glue_etl.runtime.quality.suite import SuiteError, read_suite

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.quality.engine.check import (
+from airflow_glue_etl.runtime.quality.engine.compiled import (
     Check,
     by_share,
     cached,

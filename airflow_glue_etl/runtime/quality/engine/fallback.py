@@ -15,7 +15,7 @@ from great_expectations.validator.metrics_calculator import MetricsCalculator
 from pyspark.sql import DataFrame
 
 from airflow_glue_etl.runtime.errors import GlueEtlError
-from airflow_glue_etl.runtime.quality.engine.check import (
+from airflow_glue_etl.runtime.quality.engine.compiled import (
     Check,
     Finding,
     checked_rows,

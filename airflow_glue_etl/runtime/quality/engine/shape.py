@@ -6,7 +6,7 @@ import math
 
 from pyspark.sql import DataFrame, types
 
-from airflow_glue_etl.runtime.quality.engine.check import Check, Finding, settled
+from airflow_glue_etl.runtime.quality.engine.compiled import Check, Finding, settled
 from airflow_glue_etl.runtime.quality.suite import Expectation
 
 

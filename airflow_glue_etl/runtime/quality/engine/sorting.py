@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.quality.engine.check import some
+from airflow_glue_etl.runtime.quality.engine.compiled import some
 from airflow_glue_etl.runtime.quality.engine.shape import data_columns
 from airflow_glue_etl.runtime.quality.engine.validation import Validation, gate_settings
 from airflow_glue_etl.runtime.quality.result import ExpectationResult, FailingRow

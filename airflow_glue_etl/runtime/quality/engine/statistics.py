@@ -12,7 +12,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import NumericType
 
-from airflow_glue_etl.runtime.quality.engine.check import Check, Finding, chosen_rows, count_where, within
+from airflow_glue_etl.runtime.quality.engine.compiled import Check, Finding, chosen_rows, count_where, within
 from airflow_glue_etl.runtime.quality.suite import Expectation
 
 STATISTICS: dict[str, Callable[[Column], Column]] = {

@@ -12,7 +12,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from airflow_glue_etl.runtime.quality.engine.across import MergeOrder, order_check, unique_check
-from airflow_glue_etl.runtime.quality.engine.check import Check, Finding, Marker, chosen_rows, settled
+from airflow_glue_etl.runtime.quality.engine.compiled import Check, Finding, Marker, chosen_rows, settled
+from airflow_glue_etl.runtime.quality.engine.per_row import value_check
 from airflow_glue_etl.runtime.quality.engine.references import reference_check
 from airflow_glue_etl.runtime.quality.engine.shape import column_set_check, data_columns, type_check
 from airflow_glue_etl.runtime.quality.engine.statistics import (
@@ -21,7 +22,6 @@ from airflow_glue_etl.runtime.quality.engine.statistics import (
     row_count_check,
     statistic_check,
 )
-from airflow_glue_etl.runtime.quality.engine.values import value_check
 from airflow_glue_etl.runtime.quality.kinds import REFERENCE
 from airflow_glue_etl.runtime.quality.result import ExpectationResult
 from airflow_glue_etl.runtime.quality.suite import Expectation, Suite, SuiteError, shorten

@@ -14,7 +14,7 @@ from airflow_glue_etl.runtime.store.records import Manifest
 
 
 @dataclass(frozen=True)
-class Load:
+class BatchLoad:
     manifest: Manifest
     entry: dict[str, Any]
     """The batch's row in the ledger; empty while the batch is pending."""
@@ -23,7 +23,7 @@ class Load:
 @dataclass(frozen=True)
 class History:
     pipeline: str
-    loads: list[Load] = field(default_factory=list)
+    loads: list[BatchLoad] = field(default_factory=list)
     """Oldest first, like `results`."""
     results: list[QualityResult] = field(default_factory=list)
     batches: int = 0
@@ -41,7 +41,7 @@ def read_history(pipeline: str, store: Store, receipt: Receipt, count: int) -> H
     ]
     entries = {batch: {"state": "discarded"} for batch in store.read(DiscardedBatches).batches} | receipt.batches
     loads = [
-        Load(manifest, manifest.load or entries.get(manifest.id, {}))
+        BatchLoad(manifest, manifest.load or entries.get(manifest.id, {}))
         for manifest in sorted(manifests, key=lambda manifest: manifest.id)
     ]
     return History(pipeline, loads, recent_results(store, count), len(removed) + len(sealed))

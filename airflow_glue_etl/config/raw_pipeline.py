@@ -33,7 +33,7 @@ _RELATIVE_PATHS = (("job", "script"), ("transform", "function"), ("quality", "su
 
 
 @dataclass
-class Draft:
+class RawPipeline:
     document: Document
     defaults: list[Document]
     """Outermost first."""
@@ -118,9 +118,9 @@ class Draft:
         return _PLACEHOLDER.sub(replace, value) or None
 
 
-def drafts_of(document: Document, defaults: list[Document]) -> list[Draft]:
+def raw_pipelines_of(document: Document, defaults: list[Document]) -> list[RawPipeline]:
     """The file's pipeline, or one for each item of its template."""
-    whole = Draft(document, defaults)
+    whole = RawPipeline(document, defaults)
     if "for_each" not in document.values:
         return [whole]
     items = document.values["for_each"]
@@ -133,7 +133,7 @@ def drafts_of(document: Document, defaults: list[Document]) -> list[Draft]:
     ):
         message = f"should be a list of 1 to {MAX_ITEMS:,} names, or names as keys, each with the settings that differ"
         raise ConfigError([whole.problem(("for_each",), message)])
-    return [Draft(document, defaults, str(item), overrides) for item, overrides in pairs]
+    return [RawPipeline(document, defaults, str(item), overrides) for item, overrides in pairs]
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any], model: type[Section] | None) -> dict[str, Any]:

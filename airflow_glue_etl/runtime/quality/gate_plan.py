@@ -69,10 +69,10 @@ def check_suite(
     if threshold is None:
         raise SuiteError(f"{quality['suite']}: set `quality.threshold`, as {layer!r} is not bronze, silver or gold.")
     objects, suites = Objects(s3), quality.get("suites") or "suites/"
-    shelf = _Shelf(objects, suites if suites.startswith("s3://") else folder / suites)
-    name = shelf.latest(f"{layer}.{dataset}.") if version == "latest" else quality["suite"]
-    body = shelf.read(name)
-    suite = read_suite(body, name, shelf.path(name))
+    suite_folder = _SuiteFolder(objects, suites if suites.startswith("s3://") else folder / suites)
+    name = suite_folder.latest(f"{layer}.{dataset}.") if version == "latest" else quality["suite"]
+    body = suite_folder.read(name)
+    suite = read_suite(body, name, suite_folder.path(name))
     plan = QualityPlan(
         name,
         f"{root}suites/{name}-{sha256(body).hexdigest()[:16]}.json",
@@ -91,7 +91,7 @@ def _reference(columns: Iterable[str], table: str, table_columns: Iterable[str] 
 
 
 @dataclass(frozen=True)
-class _Shelf:
+class _SuiteFolder:
     """A folder of suites, on disk or in S3."""
 
     objects: Objects

@@ -13,11 +13,11 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.cli.inspection.sample import MAX_SAMPLE_BYTES, read_sample
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import BookmarkRequest
-from airflow_glue_etl.glue.crawl import drifted_fields
+from airflow_glue_etl.glue.crawler_run import drifted_fields
 from airflow_glue_etl.glue.job_definition import changed_fields, find_job
 from airflow_glue_etl.glue.resources import require_owner
 from airflow_glue_etl.glue.tables import CatalogTable, find_table
-from airflow_glue_etl.pipeline.job import job_spec
+from airflow_glue_etl.pipeline.job_setup import job_spec
 from airflow_glue_etl.pipeline.run_plan import Change, Progress, RunPlan
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of

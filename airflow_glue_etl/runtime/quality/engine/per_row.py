@@ -5,7 +5,7 @@ from __future__ import annotations
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.quality.engine.check import (
+from airflow_glue_etl.runtime.quality.engine.compiled import (
     Check,
     by_share,
     checked_rows,

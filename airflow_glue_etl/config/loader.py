@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from airflow_glue_etl.config.document import Document, read_document
-from airflow_glue_etl.config.draft import Draft, drafts_of
 from airflow_glue_etl.config.pipeline import Pipeline
 from airflow_glue_etl.config.problems import ConfigError, Problem, suggest
+from airflow_glue_etl.config.raw_pipeline import RawPipeline, raw_pipelines_of
 from airflow_glue_etl.runtime.errors import PermanentError
 
 MAX_CHAIN = 50
@@ -29,7 +29,7 @@ class Project:
     pipelines: dict[str, Pipeline] = field(default_factory=dict)
     broken: dict[str, list[Problem]] = field(default_factory=dict)
     """The faults of each pipeline that cannot run, by a name that is valid as a DAG's id."""
-    drafts: dict[str, Draft] = field(default_factory=dict)
+    raw_pipelines: dict[str, RawPipeline] = field(default_factory=dict)
     """What was written for each pipeline, sound or not, unless its file could not be read."""
     skipped: list[Path] = field(default_factory=list)
     """YAML files that are not pipelines."""
@@ -39,7 +39,7 @@ class Project:
         self.broken.setdefault(re.sub(r"(?a)[^\w.-]|\.(?=\.)", "_", name)[:200], []).extend(problems)
 
     def refuse(self, name: str, key: str, message: str) -> None:
-        self.reject(name, [self.drafts[name].problem(tuple(key.split(".")), message)])
+        self.reject(name, [self.raw_pipelines[name].problem(tuple(key.split(".")), message)])
 
 
 def load_project(folder: str | os.PathLike[str], only: str | None = None) -> Project:
@@ -50,13 +50,13 @@ def load_project(folder: str | os.PathLike[str], only: str | None = None) -> Pro
     files = _Files(project)
     if only is None:
         files.read()
-        for name, drafts in files.drafts.items():
-            _validate(project, name, drafts)
-    while only and only not in project.drafts:
+        for name, raws in files.raw_pipelines.items():
+            _validate(project, name, raws)
+    while only and only not in project.raw_pipelines:
         files.read(named_for=only)
-        if only not in files.drafts and only not in project.broken:
+        if only not in files.raw_pipelines and only not in project.broken:
             files.read()
-        _validate(project, only, files.drafts.get(only, []))
+        _validate(project, only, files.raw_pipelines.get(only, []))
         only = project.pipelines[only].source.pipeline if only in project.pipelines else None
     _refuse_shared_jobs(project)
     _refuse_shared_queues(project)
@@ -72,7 +72,7 @@ def load_pipeline(folder: str | os.PathLike[str], name: str) -> Pipeline:
     if name in project.broken:
         raise ConfigError(project.broken[name])
     if name not in project.pipelines:
-        raise PermanentError(f"{project.folder} has no pipeline {name!r}{suggest(name, project.drafts) or '.'}")
+        raise PermanentError(f"{project.folder} has no pipeline {name!r}{suggest(name, project.raw_pipelines) or '.'}")
     return project.pipelines[name]
 
 
@@ -84,11 +84,11 @@ def downstream_of(pipeline: Pipeline) -> list[Pipeline]:
 
 
 class _Files:
-    """Reads a project's files into drafts, each once at most."""
+    """Reads a project's files into raw pipelines, each file once at most."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.drafts: dict[str, list[Draft]] = defaultdict(list)
+        self.raw_pipelines: dict[str, list[RawPipeline]] = defaultdict(list)
         self.unread = dict(_walk(str(project.folder), (), set()))
         self.defaults: dict[str, Document] = {}
 
@@ -109,8 +109,8 @@ class _Files:
         for path in defaults:
             if path not in self.defaults:
                 self.defaults[path] = _read_defaults(Path(path))
-        for draft in drafts_of(document, [self.defaults[path] for path in defaults]):
-            self.drafts[draft.name].append(draft)
+        for raw in raw_pipelines_of(document, [self.defaults[path] for path in defaults]):
+            self.raw_pipelines[raw.name].append(raw)
 
 
 def _walk(folder: str, defaults: tuple[str, ...], seen: set[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -147,18 +147,18 @@ def _is_pipeline(values: Any) -> bool:
     return bool(keys & _TELLING_KEYS) or all(get_close_matches(key, keys, cutoff=0.7) for key in ("source", "target"))
 
 
-def _validate(project: Project, name: str, drafts: list[Draft]) -> None:
-    for index, draft in enumerate(drafts):
-        project.drafts[name] = draft
+def _validate(project: Project, name: str, raws: list[RawPipeline]) -> None:
+    for index, raw in enumerate(raws):
+        project.raw_pipelines[name] = raw
         try:
-            pipeline = draft.validate(project.folder)
+            pipeline = raw.validate(project.folder)
         except ConfigError as error:
             project.reject(name, error.problems)
         else:
             if name not in project.broken:
                 project.pipelines[name] = pipeline
-        if len(drafts) > 1:
-            other = drafts[index - 1].document.file
+        if len(raws) > 1:
+            other = raws[index - 1].document.file
             project.refuse(name, "name", f"{name!r} is also the name of a pipeline in {other}; rename one")
 
 
@@ -202,7 +202,7 @@ def _link(project: Project) -> None:
         elif upstream in project.broken:
             project.refuse(name, "source.pipeline", f"names {upstream}, which has a fault; fix that pipeline first")
         elif upstream not in project.pipelines:
-            others = project.drafts.keys() - {name}
+            others = project.raw_pipelines.keys() - {name}
             project.refuse(name, "source.pipeline", f"no pipeline is named {upstream!r}{suggest(upstream, others)}")
         else:
             linked = project.pipelines[name].model_copy(update={"upstream": project.pipelines[upstream]})

@@ -69,7 +69,7 @@ def drifted_fields(crawler: Mapping[str, Any], definition: Mapping[str, Any]) ->
     }
 
 
-class Crawl(Work):
+class CrawlerRun(Work):
     def __init__(
         self,
         aws: Clients,

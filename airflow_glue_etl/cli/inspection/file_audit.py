@@ -13,7 +13,7 @@ from airflow_glue_etl.glue.bookmark import BEFORE
 from airflow_glue_etl.glue.job_definition import find_job
 from airflow_glue_etl.glue.runs import argument, runs_of
 from airflow_glue_etl.pipeline.run_plan import Progress
-from airflow_glue_etl.pipeline.script import JOURNAL
+from airflow_glue_etl.pipeline.script_job import JOURNAL
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.sources.base import SUPERSEDED, FileState, Readings
 from airflow_glue_etl.runtime.store.folder import Store

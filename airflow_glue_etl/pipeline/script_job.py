@@ -16,7 +16,7 @@ from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, START, BookmarkRequest
 from airflow_glue_etl.glue.job_run import GlueJob
 from airflow_glue_etl.glue.runs import Run, argument, runs_of
-from airflow_glue_etl.pipeline.job import job_definition, job_spec, sealed_by
+from airflow_glue_etl.pipeline.job_setup import job_definition, job_spec, sealed_by
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import DataError, GlueEtlError
@@ -117,7 +117,7 @@ class ScriptJob(GlueJob):
         output = argument(run, OUTPUT)
         number = batch_number(output.rstrip("/").rpartition("/")[2])
         batch_id = f"{number}-{run['Id']}"
-        if any(self.store.objects.head(self.store.manifest_url(batch_id, shelf)) for shelf in ("sealed", "history")):
+        if any(self.store.objects.head(self.store.manifest_url(batch_id, folder)) for folder in ("sealed", "history")):
             return
         written = filter(SourceRules(output).is_data, self.store.objects.list(output))
         seal_files(
