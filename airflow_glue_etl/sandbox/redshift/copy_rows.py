@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
@@ -59,6 +60,9 @@ class Rows:
             self.reject(
                 pc.invert(pc.string_is_ascii(values)), column, 1220, "Multibyte character not supported for CHAR"
             )
+        if column.type == "numeric" and column.precision == 19:
+            past = [_is_past_64_bits(value, column.scale or 0) for value in values.to_pylist()]
+            self.reject(pa.array(past, pa.bool_()), column, 1207, "Overflow for a DECIMAL of 19 digits")
         if column.required and values.null_count:
             self.reject(pc.is_null(values), column, 1213, "Missing data for not-null field")
         self.arrays.append(values)
@@ -70,6 +74,13 @@ class Rows:
             return table, self.lines
         keep = pc.invert(pc.is_in(self.lines, pa.array(list(self.bad), pa.int64())))
         return table.filter(keep), self.lines.filter(keep)
+
+
+def _is_past_64_bits(value: Decimal | str | None, scale: int) -> bool:
+    try:
+        return not -(2**63) <= Decimal(value or 0).scaleb(scale) < 2**63
+    except ArithmeticError:  # not a number, which is rejected as such
+        return False
 
 
 def line_numbers(first: int, count: int) -> Any:

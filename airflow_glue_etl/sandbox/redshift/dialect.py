@@ -181,15 +181,10 @@ def _create(reader: Reader, queries: QueryRewriter) -> Plan:
             reader.until("as")
         reader.expect("as")
         query = reader.until()
-        follow_ups = []
-        if query[-4:] == ["with", "no", "schema", "binding"]:
-            del query[-4:]
-            # A late-binding view does not hold its tables' columns to their types.
-            follow_ups.append(
-                "UPDATE pg_depend SET refobjsubid = 0 WHERE classid = 'pg_rewrite'::regclass"
-                f" AND objid IN (SELECT oid FROM pg_rewrite WHERE ev_class = {literal(name)}::regclass)"
-            )
-        return Plan("create", f"create {phrase} {name} {columns} as {render(queries.rewrite(query))}", follow_ups)
+        late = query[-4:] == ["with", "no", "schema", "binding"]
+        definition = f"{columns} as {render(queries.rewrite(query[:-4] if late else query))}"
+        follow_ups = [f"SELECT pg_redshift.unbind({literal(name)}::regclass, {literal(definition)})"] if late else []
+        return Plan("create", f"create {phrase} {name} {definition}", follow_ups)
     if reader.accept("schema"):
         return Plan("create", render(tokens[: find(tokens, ["quota"], 3)]))
     if reader.accept("database"):

@@ -49,11 +49,21 @@ CREATE CAST (varchar AS varbyte) WITH FUNCTION pg_redshift.utf8_bytes;
 CREATE FUNCTION pg_redshift.utf8_text(varbyte) RETURNS varchar IMMUTABLE RETURN from_varbyte($1, 'utf8');
 CREATE CAST (varbyte AS varchar) WITH FUNCTION pg_redshift.utf8_text;
 
+CREATE FUNCTION pg_redshift.repeats_attribute(json) RETURNS bool IMMUTABLE STRICT LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN CASE json_typeof($1)
+        WHEN 'object' THEN (SELECT count(DISTINCT key) < count(*) OR bool_or(pg_redshift.repeats_attribute(value))
+            FROM json_each($1))
+        WHEN 'array' THEN (SELECT bool_or(pg_redshift.repeats_attribute(value)) FROM json_array_elements($1))
+    END IS TRUE;
+END $$;
 CREATE FUNCTION json_parse(text) RETURNS super IMMUTABLE
-RETURN pg_redshift.to_super(regexp_replace($1::json::text, '("(?:[^"\\]|\\.)*")|\s+', '\1', 'g')::json);
+RETURN pg_redshift.to_super(CASE WHEN pg_redshift.repeats_attribute($1::json)
+    THEN pg_redshift.refuse('Invalid input: JSON_PARSE() error: duplicate attribute in ' || left($1, 100))
+    ELSE regexp_replace($1::json::text, '("(?:[^"\\]|\\.)*")|\s+', '\1', 'g') END::json);
 CREATE FUNCTION json_serialize(super) RETURNS varchar IMMUTABLE RETURN pg_redshift.to_json($1)::varchar(65535);
 CREATE FUNCTION can_json_parse(text) RETURNS bool IMMUTABLE STRICT LANGUAGE plpgsql
-AS $$ BEGIN RETURN $1::json IS NOT NULL; EXCEPTION WHEN data_exception THEN RETURN false; END $$;
+AS $$ BEGIN RETURN NOT pg_redshift.repeats_attribute($1::json); EXCEPTION WHEN data_exception THEN RETURN false; END $$;
 CREATE FUNCTION is_valid_json(text) RETURNS bool IMMUTABLE RETURN can_json_parse($1) AND $1 !~ '^\s*\[';
 CREATE FUNCTION json_typeof(super) RETURNS varchar IMMUTABLE RETURN json_typeof(pg_redshift.to_json($1));
 CREATE FUNCTION json_size(super) RETURNS int IMMUTABLE RETURN octet_length(pg_redshift.to_json($1)::text);

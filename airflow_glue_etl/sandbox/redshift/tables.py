@@ -7,7 +7,7 @@ from .queries import QueryRewriter
 from .tokens import Reader, SqlError, find, literal, render, split, syntax_error, unquote
 
 _ENCODINGS = words("raw az64 bytedict delta delta32k lzo mostly8 mostly16 mostly32 runlength text255 text32k zstd")
-_SYSTEM_COLUMNS = words("oid insertxid deletexid")
+_SYSTEM_COLUMNS = words("oid tableoid xmin xmax cmin cmax ctid insertxid deletexid")
 # Reserved in Redshift and not in PostgreSQL, which refuses the others itself.
 _RESERVED = words("""
     aes128 aes256 allowoverwrite az64 backup between blanksasnull bytedict bzip2 credentials current_user_id deflate
@@ -46,9 +46,7 @@ class _Table:
 
     def column(self, reader: Reader) -> str:
         name = reader.name()
-        _check_name(name)
-        if unquote(name) in _SYSTEM_COLUMNS:
-            raise SqlError(f'column name "{unquote(name)}" conflicts with a system column name')
+        _check_column_name(name)
         parts = [name, read_type(reader, column=True)]
         while reader.peek():
             if phrase := reader.accept("not null", "null"):
@@ -135,6 +133,12 @@ def _check_name(name: str) -> None:
         raise syntax_error(name)
 
 
+def _check_column_name(name: str) -> None:
+    _check_name(name)
+    if unquote(name) in _SYSTEM_COLUMNS:
+        raise SqlError(f'column name "{unquote(name)}" conflicts with a system column name')
+
+
 def _identity(reader: Reader, column_type: str, *, always: bool) -> str:
     if column_type not in ("int4", "int8"):
         raise SqlError("An IDENTITY column must be of type INT or BIGINT")
@@ -188,7 +192,7 @@ def alter_table(reader: Reader, queries: QueryRewriter) -> Plan:
             raise syntax_error(reader.peek())
         if (refused := find(reader.tokens, (",", "exists"))) < len(reader.tokens):
             raise syntax_error(reader.tokens[refused])
-        plan.sql = f"{head} {render(reader.until())}"
+        plan.sql = _drop_or_rename(reader, table, head)
     elif reader.peek() in ("diststyle", "distkey", "sortkey", "compound", "encode"):
         replaced = "sortkey" if "sortkey" in reader.tokens else "encode" if reader.peek() == "encode" else "dist%"
         plan.sql = f"delete from pg_redshift.traits where relation = {table.regclass} and trait like '{replaced}'"
@@ -222,6 +226,23 @@ def _add(reader: Reader, table: _Table, head: str) -> str:
     if "not" in options and "default" not in options:
         raise SqlError("ALTER TABLE ADD COLUMN defined as NOT NULL must have a non-null default expression")
     return f"{head} add column {table.column(reader)}"
+
+
+def _drop_or_rename(reader: Reader, table: _Table, head: str) -> str:
+    sql = f"{head} {render(reader.tokens[reader.position :])}"
+    if not reader.accept("drop constraint", "rename to", "owner"):
+        verb = reader.expect("drop", "rename")
+        reader.accept("column")
+        column = literal(unquote(reader.name()))
+        if verb == "rename":
+            reader.expect("to")
+            _check_column_name(reader.name())
+        else:
+            cascade = bool(reader.accept("cascade"))
+            sql = f"select pg_redshift.check_drop({table.regclass}, {column}, {cascade}); {sql}"
+        table.follow_ups.append(f"SELECT pg_redshift.rebind({table.regclass})")
+    reader.until()
+    return sql
 
 
 def _resize(table: _Table, column: str, new_type: str) -> str:

@@ -30,6 +30,20 @@ WHERE castsource = 'varchar'::regtype AND casttarget = castsource;
 UPDATE pg_cast SET castfunc = 'pg_redshift.fit_char'::regproc
 WHERE castsource = 'bpchar'::regtype AND casttarget = castsource;
 
+-- A DECIMAL of 19 digits is kept in 64 bits. The type modifier is (precision << 16 | scale) + 4.
+CREATE FUNCTION pg_redshift.fit_64_bits(numeric, scale int) RETURNS numeric IMMUTABLE STRICT LANGUAGE plpgsql AS $$
+BEGIN
+    IF $1 * 10::numeric ^ $2 NOT BETWEEN -9223372036854775808 AND 9223372036854775807 THEN
+        RAISE EXCEPTION 'Numeric data overflow (result precision)';
+    END IF;
+    RETURN $1;
+END $$;
+CREATE FUNCTION pg_redshift.fit_numeric(numeric, int) RETURNS numeric IMMUTABLE
+RETURN CASE ($2 - 4) >> 16 WHEN 19 THEN pg_redshift.fit_64_bits("numeric"($1, $2), ($2 - 4) & 65535)
+    ELSE "numeric"($1, $2) END;
+UPDATE pg_cast SET castfunc = 'pg_redshift.fit_numeric'::regproc
+WHERE castsource = 'numeric'::regtype AND casttarget = castsource;
+
 -- SUPER is text. A tab in front marks JSON; without it the value came from a bare literal, and is a string.
 -- VARBYTE is bytea with a size.
 DO $$

@@ -5,7 +5,7 @@ CREATE FUNCTION pg_redshift.whole(name) RETURNS varchar STABLE
 RETURN CASE WHEN strpos($1, '~') = 0 THEN $1::text
     ELSE coalesce((SELECT whole FROM pg_redshift.long_names WHERE short = $1 LIMIT 1), $1::text) END COLLATE "default";
 
--- A trait is a column's distkey, sortkey or encode, or (as column 0) a table's diststyle.
+-- A trait is a column's distkey, sortkey or encode, or (as column 0) a table's diststyle or a late-binding view's text.
 CREATE TABLE pg_redshift.traits (relation oid, position int, trait text, value text);
 CREATE INDEX ON pg_redshift.traits (relation, position);
 CREATE FUNCTION pg_redshift.trait(oid, int, text) RETURNS varchar STABLE
@@ -45,6 +45,43 @@ BEGIN
     END IF;
 END $$;
 
+CREATE FUNCTION pg_redshift.check_drop(regclass, name, cascade bool) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    number smallint := (SELECT attnum FROM pg_attribute WHERE attrelid = $1 AND attname = $2);
+    kind text := (SELECT min(trait) FROM pg_redshift.traits t
+        WHERE relation = $1 AND t.position = number AND trait IN ('distkey', 'sortkey'));
+BEGIN
+    IF kind IS NOT NULL THEN
+        RAISE EXCEPTION 'cannot drop % column "%"', kind, $2;
+    ELSIF NOT $3 AND EXISTS (
+        SELECT FROM pg_constraint WHERE conrelid = $1 AND number = ANY (conkey) AND cardinality(conkey) > 1
+    ) THEN
+        RAISE EXCEPTION 'cannot drop table % column % because other objects depend on it', $1, $2;
+    END IF;
+END $$;
+
+-- A late-binding view does not hold its tables' columns to their types, and finds them again by name.
+CREATE FUNCTION pg_redshift.unbind(regclass, definition text) RETURNS void LANGUAGE sql AS $$
+    UPDATE pg_depend SET refobjsubid = 0 WHERE classid = 'pg_rewrite'::regclass
+        AND objid IN (SELECT oid FROM pg_rewrite WHERE ev_class = $1);
+    SELECT pg_redshift.set_trait($1, '', 'late', $2);
+$$;
+CREATE FUNCTION pg_redshift.rebind(regclass) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    late record;
+BEGIN
+    FOR late IN SELECT DISTINCT ev_class::regclass::text AS name, value FROM pg_depend d
+        JOIN pg_rewrite r ON r.oid = objid JOIN pg_redshift.traits ON relation = ev_class AND trait = 'late'
+        WHERE refobjid = $1
+    LOOP
+        BEGIN
+            EXECUTE format('DROP VIEW %1$s; CREATE VIEW %1$s %2$s', late.name, late.value);
+            PERFORM pg_redshift.unbind(late.name::regclass, late.value);
+        EXCEPTION WHEN syntax_error_or_access_rule_violation OR dependent_objects_still_exist THEN NULL;
+        END;
+    END LOOP;
+END $$;
+
 CREATE VIEW pg_redshift.relations AS
 SELECT c.oid, current_database()::varchar AS database_name, pg_redshift.whole(nspname) AS schema_name,
     pg_redshift.whole(relname) AS table_name, relkind <> 'r' AS is_view, relpersistence = 't' AS is_temporary
@@ -71,7 +108,7 @@ SELECT r.*, pg_redshift.whole(attname) AS column_name, attnum::int AS position, 
     coalesce(nullif(pg_redshift.trait(r.oid, attnum, 'encode'), 'raw'), 'none')::varchar AS encoding,
     pg_redshift.trait(r.oid, attnum, 'distkey') IS NOT NULL AS distkey,
     coalesce(pg_redshift.trait(r.oid, attnum, 'sortkey')::int, 0) AS sortkey,
-    col_description(r.oid, attnum)::varchar AS remarks
+    col_description(r.oid, attnum)::varchar AS remarks, attacl::varchar AS column_acl
 FROM pg_redshift.relations r, LATERAL (
     SELECT *, CASE atttypid WHEN 'text'::regtype THEN 'varchar'::regtype ELSE atttypid END::oid AS type,
         CASE WHEN atttypid IN ('text'::regtype, 'varchar'::regtype) AND atttypmod < 0 THEN 65535 + 4
@@ -93,7 +130,7 @@ FROM svv_columns;
 CREATE VIEW svv_redshift_columns AS
 SELECT database_name, schema_name, table_name, column_name, position AS ordinal_position, full_type AS data_type,
     column_default, CASE WHEN required THEN 'NO' ELSE 'YES' END::varchar AS is_nullable, encoding, distkey, sortkey,
-    remarks
+    column_acl, remarks
 FROM pg_redshift.columns;
 
 CREATE VIEW pg_table_def AS

@@ -144,3 +144,10 @@ def test_a_failed_copy_loads_nothing_and_logs_why(run, rows, put, line, column, 
         f"WHERE query_id = {failed['RedshiftQueryId']}"
     )
     assert logged == [(url.ljust(256), 3, column, code)]
+
+
+def test_a_decimal_of_19_digits_is_kept_in_64_bits(rows, put):
+    rows("CREATE TABLE wide (a decimal(19,0))")
+    rows(f"COPY wide FROM '{put('fits.csv', '9223372036854775807')}' IAM_ROLE default CSV")
+    with pytest.raises(SqlError, match="Load into table"):
+        rows(f"COPY wide FROM '{put('past.csv', '9223372036854775808')}' IAM_ROLE default CSV")
