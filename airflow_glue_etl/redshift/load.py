@@ -14,10 +14,13 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was_overtaken
 from airflow_glue_etl.redshift.pending import Backlog, read_backlog
+from airflow_glue_etl.redshift.retyping import plan_retyping
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.load import LoadPlan, plan_load
+from airflow_glue_etl.redshift.sql.schema import occurrences
 from airflow_glue_etl.redshift.sql.staging import Scratch
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
+from airflow_glue_etl.redshift.sql.widening import is_narrowed
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
     MAX_STATEMENTS,
@@ -99,8 +102,17 @@ class TableLoad(Work):
         if not found.pending:
             return self._finish(sealed, current)
 
+        self._change(found.set_up)
         plan = self.plan(found)
-        self._prepare(found, plan)
+        if plan.retypes:
+            # This rewrites the table, so it is waited for as a load is, and what is left is then planned again.
+            log.info("Changing column types in %s:\n%s", table, "\n".join(plan.retypes[0]))
+            watch = self.warehouse.start(plan.retypes[0], self._name(self.attempt.mark))
+            self.memo["retype"] = watch.statement_id
+            return watch
+        if self.memo["advice"]:
+            log.warning("Loading %s in the types that it has. %s", table, self.memo["advice"])
+        self._prepare(plan)
         watch = self.warehouse.start(plan.statements, self._name(self.attempt.mark))
         watch.expected = current.load_seconds
         log.info("Loading %s with statement %s. Pending batches: %d.", table, watch.statement_id, len(found.pending))
@@ -112,6 +124,9 @@ class TableLoad(Work):
         except StatementFailed as failed:
             if was_overtaken(failed):
                 raise
+            if finished.statement_id == self.memo.get("retype") and failed.is_permanent:
+                self.memo["retype_failure"] = f"Redshift's answer ({failed.reason.strip()})"
+                return
             untried = (batch for batch in found.pending if batch.number not in self.memo.get("refused", []))
             suspects = [*(batch for batch in untried if read_again(batch, found.pending)), *found.pending]
             suspect = suspects[0].number if suspects else None
@@ -134,15 +149,26 @@ class TableLoad(Work):
                 newest_delivery=found.newest_delivery,
                 limit=limit,
             )
+            filled = [batch for batch in selection.loaded if batch.rows]
+            if any(is_narrowed([column for _, column in same]) for same in occurrences(filled).values()):
+                limit //= 2
+                continue
+            failure = self.memo.get("retype_failure", "")
+            retyping = plan_retyping(self.warehouse, self.target, ledger, found.table, filled, failure)
+            self.memo["advice"] = retyping.advice
             try:
-                plan = plan_load(self.target, ledger, found.table, selection, scratch, self.attempt.mark, self.accept)
+                if retyping.refusal:
+                    raise retyping.refusal
+                plan = plan_load(
+                    self.target, ledger, retyping.table, selection, scratch, self.attempt.mark, self.accept
+                )
             except RefusedBatch as refusal:
                 self._set_aside(refusal, found.pending)
                 continue
             if plan.size > MAX_BATCH_BYTES:
                 plan = plan.with_table_created_first()
             if len(plan.statements) <= MAX_STATEMENTS and plan.size <= MAX_BATCH_BYTES:
-                return plan
+                return replace(plan, retypes=retyping.transactions)
             if limit == 1:
                 raise PermanentError(
                     f"Loading {self.target.table} takes {plan.size:,} bytes of SQL, and the Data API allows "
@@ -150,12 +176,16 @@ class TableLoad(Work):
                 )
             limit //= 2
 
-    def _prepare(self, found: Backlog, plan: LoadPlan) -> None:
-        changes = [*found.set_up, *plan.layout.add]
-        for statement in (*changes, *plan.layout.widen, *plan.layout.create):
+    def _change(self, transaction: Sequence[str]) -> None:
+        if transaction:
+            log.info("%s", "\n".join(transaction))
+            self.warehouse.run(transaction)
+
+    def _prepare(self, plan: LoadPlan) -> None:
+        for transaction in plan.layout.add:
+            self._change(transaction)
+        for statement in (*plan.layout.widen, *plan.layout.create[:1]):
             log.info("%s", statement)
-        for start in range(0, len(changes), MAX_STATEMENTS):
-            self.warehouse.run(changes[start : start + MAX_STATEMENTS])
         for statement in plan.layout.widen:
             try:
                 self.warehouse.run_outside_transaction(statement)
@@ -176,7 +206,8 @@ class TableLoad(Work):
         files = read_again(batch, pending) if batch and batch.number not in refused else None
         if not batch or not files:
             remedy = f" The batch stays pending; `glue-etl batch discard` gives up {batch.id}." if batch else ""
-            raise RefusedBatch(refusal.batch, f"{refusal}{remedy}") from None
+            advice = self.memo.get("advice", "") if isinstance(refusal, TypeMismatch) else ""
+            raise RefusedBatch(refusal.batch, f"{refusal}{remedy} {advice}".strip()) from None
         log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
         refused.append(batch.number)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from botocore.exceptions import ClientError
 
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
 from airflow_glue_etl.redshift.sql.text import failed_check
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
@@ -15,10 +15,10 @@ from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
 
 
 def was_overtaken(failed: StatementFailed) -> bool:
-    return failed.is_conflict or _violated(failed)[0] == "ledger"
+    return failed.is_conflict or violated(failed)[0] in ("ledger", "stored")
 
 
-def _violated(failed: StatementFailed) -> tuple[str, int | None]:
+def violated(failed: StatementFailed) -> tuple[str, int | None]:
     """A check can also fail as any statement can, for want of a permission or a connection."""
     return failed_check(failed.sql) if "by zero" in failed.reason.lower() or failed.is_bad_value else ("", None)
 
@@ -32,7 +32,7 @@ def explain(
 ) -> GlueEtlError:
     """`suspect` is to blame for bad data that Redshift does not place. `example` finds a batch's bad value."""
     table = target.table
-    match _violated(failed):
+    match violated(failed):
         case "copied", _:
             return PermanentError(f"COPY gave {table} other rows than were sealed. A batch's file was changed in S3.")
         case "doubled", _:
@@ -49,7 +49,7 @@ def explain(
             return RefusedBatch(batch, f"The newest snapshot would delete over half of {table}. {ACCEPT_ADVICE}")
         case "cast", int(batch):
             problem = f"A value does not fit {table} unchanged: {example(batch) or failed.reason}."
-            return RefusedBatch(batch, f"{problem} Fix the file, or change the column's type.")
+            return TypeMismatch(batch, f"{problem} Fix the file, or change the column's type.")
         case "keyless", _ if suspect:
             return RefusedBatch(suspect, f"A row for {table} has a NULL key.")
     error = failed.for_user(table, _copy_errors(failed, warehouse))

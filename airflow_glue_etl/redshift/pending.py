@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from airflow_glue_etl.redshift.sql.guesses import Guesses
 from airflow_glue_etl.redshift.sql.ledger import ENTRY, FORMAT_VERSION, Ledger
-from airflow_glue_etl.redshift.sql.load import TableState
-from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
+from airflow_glue_etl.redshift.sql.schema import TableState
 from airflow_glue_etl.redshift.sql.target import TargetTable
-from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
+from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
@@ -25,7 +25,7 @@ class TableLost(PermanentError):
 class Backlog:
     table: TableState
     set_up: list[str] = field(default_factory=list)
-    """Statements that create the ledger, if there is none."""
+    """Statements that create the ledger and the record of guesses, if they are missing."""
     entries: dict[str, LedgerEntry] = field(default_factory=dict)
     newest_delivery: int = 0
     pending: list[Manifest] = field(default_factory=list)
@@ -35,21 +35,20 @@ def read_backlog(warehouse: Warehouse, store: Store, target: TargetTable, sealed
     """Reads only."""
     ledger, removed = Ledger(target.ledger, store.root), store.read(RemovedBatches).through
     oldest = min(filter(None, [removed, *sealed[:1]]), default="")
-    set_up: list[str] = []
-    try:
-        queries = [ledger.select_summary(), ledger.select_entries(oldest), select_columns(target.table)]
-        [summary], rows, described = warehouse.run(queries)
-    except StatementFailed as failed:
-        if not failed.is_missing_table:
-            raise
-        schemas, described = warehouse.run([ledger.select_schema(), select_columns(target.table)])
-        summary, rows, set_up = [0, 0, 0, 0], [], ledger.create(with_schema=not schemas)
-    last_load, rows_loaded, newest_delivery, format_version = map(int, summary)
+    found = warehouse.describe(target.table, ledger.select_state(oldest))
+    columns, guesses, set_up = found.table.columns, Guesses(target.table), []
+    if ledger.table in found.missing:
+        set_up += ledger.create(with_schema=not columns and not warehouse.run([ledger.select_schema()])[0])
+    if guesses.table in found.missing:
+        presumed = {name: (columns[name], origin) for name, origin in found.table.guesses.items()}
+        set_up += [guesses.create(), *guesses.record(presumed, afresh=bool(presumed))]
+    state = found.answers[0] if found.answers else []
+    rows = [row[4:] for row in state if row[4]]
+    last_load, rows_loaded, newest_delivery, format_version = map(int, state[0][:4] if state else [0] * 4)
     if format_version > FORMAT_VERSION:
         raise PermanentError(f"{ledger.table} was written by a later airflow-glue-etl. Upgrade to load {target.table}.")
 
-    columns = read_columns(described)
-    table = TableState(columns, last_load, dropped=rows_loaded > 0 and DELIVERY not in columns)
+    table = replace(found.table, last_load=last_load, dropped=rows_loaded > 0 and DELIVERY not in columns)
     entries = {} if table.dropped else {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
     kept = [batch for batch in sealed if batch > removed]
     if removed and removed not in entries and not _can_rebuild(store, target, kept):

@@ -10,12 +10,13 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Watch, block
-from airflow_glue_etl.redshift.sql.schema import read_columns, select_columns
+from airflow_glue_etl.redshift.sql.guesses import Guesses, presumed_guesses, read_guesses, sizeless
+from airflow_glue_etl.redshift.sql.schema import TableState, read_columns, select_columns, select_present
 from airflow_glue_etl.redshift.sql.text import TableName
-from airflow_glue_etl.runtime.columns import KINDS, ColumnType, normalise_name
+from airflow_glue_etl.redshift.sql.widening import BLANK, DECLARED
+from airflow_glue_etl.runtime.columns import KINDS, normalise_name
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.notes import TableTypes
-from airflow_glue_etl.runtime.store.records import DELIVERY
 
 MAX_STATEMENTS = 40
 MAX_BATCH_BYTES = 200_000  # documented for a statement; whether a batch may be larger is not
@@ -26,11 +27,13 @@ _CONFLICT = re.compile(
     r"\b(1023|1018)\b(?!\d| bytes)|serializable isolation|deadlock detected|concurrent transaction|already exists", re.I
 )
 _BAD_VALUE = re.compile(
-    r"not.null|null value|too long|overflow|out of range|invalid (digit|input|data)|Load into table", re.I
+    r"not.null|null value|too long|overflow|out of range|invalid (digit|input|data|format)|"
+    r"converting text|Load into table",
+    re.I,
 )
 _PERMANENT = re.compile(
     r"permission denied|must be owner|not authorized|access ?denied|syntax error|does not exist|is not associated|"
-    r"default IAM role|cannot (alter|set|insert|cast|update)|not supported|Spectrum Scan Error",
+    r"default IAM role|cannot (alter|drop|set|insert|cast|update)|not supported|Spectrum Scan Error",
     re.I,
 )
 
@@ -104,6 +107,14 @@ class Address:
         return f"{self.workgroup or self.cluster}/{self.database}"
 
 
+@dataclass(frozen=True)
+class Description:
+    table: TableState
+    missing: list[TableName]
+    """Of the ledger and the record of guesses."""
+    answers: list[list[list[Any]]]
+
+
 class Warehouse:
     def __init__(self, aws: Clients, address: Address) -> None:
         self.aws, self.address = aws, address
@@ -147,13 +158,33 @@ class Warehouse:
         records = (record for page in pages for record in page["Records"])
         return [[None if cell.get("isNull") else next(iter(cell.values())) for cell in record] for record in records]
 
+    def describe(self, table: TableName, *of_ledger: str) -> Description:
+        """One transaction, unless a bookkeeping table is missing. `of_ledger` are queries that read the ledger."""
+        guesses, ledger = Guesses(table), table.beside("ledger")
+        missing: list[TableName] = []
+        try:
+            described, recorded, *answers = self.run([select_columns(table), guesses.select(), *of_ledger])
+        except StatementFailed as failed:
+            if not failed.is_missing_table:
+                raise
+            described, present = self.run([select_columns(table), select_present([ledger, guesses.table])])
+            missing = [each for each in (ledger, guesses.table) if [each.name] not in present]
+            if not missing:  # another loader has just made them
+                described, recorded, *answers = self.run([select_columns(table), guesses.select(), *of_ledger])
+            elif ledger in missing:
+                recorded, answers = [] if guesses.table in missing else self.run([guesses.select()])[0], []
+            else:
+                recorded, answers = presumed_guesses(read_columns(described)), self.run(of_ledger) if of_ledger else []
+        columns = read_columns(described)
+        return Description(TableState(columns, read_guesses(columns, recorded)), missing, answers)
+
     def column_types(self, table: TableName) -> TableTypes:
         """The types that a batch's columns should take to suit the table."""
-        [rows] = self.run([select_columns(table)])
-        stored = read_columns(rows)
-        columns = {
-            normalise_name(name): str(ColumnType("varchar") if kind.kind in ("varchar", "char") else kind)
-            for name, kind in stored.items()
-            if not name.startswith("_") and kind.kind in KINDS
+        state = self.describe(table).table
+        typed = {
+            name: kind
+            for name, kind in state.columns.items()
+            if not name.startswith("_") and kind.kind in KINDS and state.origin(name) != BLANK
         }
-        return TableTypes(columns, [] if DELIVERY in stored else list(columns))
+        declared = [normalise_name(name) for name in typed if state.origin(name) == DECLARED]
+        return TableTypes({normalise_name(name): sizeless(kind) for name, kind in typed.items()}, declared)

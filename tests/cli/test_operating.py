@@ -8,6 +8,7 @@ from airflow_glue_etl.airflow_support.compat import AirflowException
 from airflow_glue_etl.cli import COMMANDS, main
 from tests.cli.test_audit import seal_only
 from tests.harness import csv, until
+from tests.loads.batches import load
 from tests.runs.test_own_scripts import use_script
 
 SUITE = '{"expectations": [{"type": "expect_column_values_to_not_be_null", "kwargs": {"column": "id"}}]}'
@@ -195,3 +196,10 @@ def test_each_command_has_help(name, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([name, "--help"])
     assert f"usage: glue-etl {name}" in capsys.readouterr().out
+
+
+def test_a_plan_shows_how_a_declared_type_changes_its_column(etl, world):
+    world.configure(columns={"value": "integer"})
+    load(world, value="declared integer: 1")
+    world.configure(columns={"value": "bigint"})
+    assert f'ALTER TABLE "{world.name}"."orders" DROP COLUMN "value"' in planned(etl, world)["sql"]

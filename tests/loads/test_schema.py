@@ -91,7 +91,7 @@ def test_every_type_arrives_whole_and_is_unchanged_the_second_time(world):
 
 def test_a_value_that_the_table_would_round_is_refused_and_a_fixed_file_unblocks(world):
     create(world, "id bigint, value decimal(6,1)")
-    world.configure(columns={"value": "decimal(6,2)"})
+    world.configure({"schema_change": "freeze"}, columns={"value": "decimal(6,2)"})
     world.deliver("good.csv", csv((1, "1.50")))
     world.deliver("bad.csv", csv((2, "1.25")))
     with pytest.raises(AirflowFailException, match=r"'1\.25' in column value .*bad\.csv"):
@@ -104,7 +104,7 @@ def test_a_value_that_the_table_would_round_is_refused_and_a_fixed_file_unblocks
 def test_text_never_becomes_null_in_a_number_column(world):
     create(world, "id bigint, value integer")
     world.sql(f"INSERT INTO {world.table} VALUES (1, 5)")
-    world.configure(columns={"value": "varchar"})
+    world.configure({"schema_change": "freeze"}, columns={"value": "varchar"})
     world.deliver("1.csv", csv((1, "five")))
     with pytest.raises(AirflowFailException, match="five"):
         world.run()

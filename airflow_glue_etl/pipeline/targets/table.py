@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from botocore.exceptions import ClientError
 
@@ -78,22 +79,24 @@ class RedshiftTarget(TargetKind):
             plan.sql_basis, columns = likely(present)
             named = [*table.required_columns, *table.insert_only, *table.sort_key]
             columns |= {name: present.get(name, "varchar") for name in named if name not in columns}
-            found = replace(found, pending=[_imagined(columns, found)])
+            found = replace(found, pending=[_imagined(columns, self.pipeline.columns, found)])
         planned = load.plan(found)
         layout = planned.layout
-        plan.sql = [*found.set_up, *layout.add, *layout.widen, *planned.statements]
-        altered = [*["new columns"] * bool(layout.add), *["wider columns"] * bool(layout.widen)]
+        plan.sql = [*found.set_up, *chain(*planned.retypes, *layout.add), *layout.widen, *planned.statements]
+        altered = [*["new columns"] * bool(layout.add), *["wider columns"] * bool(layout.widen or planned.retypes)]
+        plan.notes += filter(None, [load.memo["advice"]])
+        has_ledger = not any(table.ledger.sql in sql for sql in found.set_up)
         action = "create" if not found.table.columns else "update" if altered else "keep"
         plan.changes += [
             Change("table", str(table.table), action, altered if action == "update" else ()),
-            Change("ledger", str(table.ledger), "create" if found.set_up else "keep"),
+            Change("ledger", str(table.ledger), "keep" if has_ledger else "create"),
         ]
 
 
-def _imagined(columns: Mapping[str, str], found: Backlog) -> Manifest:
+def _imagined(columns: Mapping[str, str], declared: Collection[str], found: Backlog) -> Manifest:
     """A batch of one row from a new file."""
     batch_id = new_batch_id("jr_next")
     delivery = max(batch_number(batch_id), found.newest_delivery + 1)
     file = SourceFile("next", "", 0, 0, delivery, "next", delivery)
-    shape = [Column(name, kind, width=1) for name, kind in columns.items()]
+    shape = [Column(name, kind, 1, "declared" if name in declared else None) for name, kind in columns.items()]
     return Manifest(batch_id, "jr_next", shape, sources=[file], rows=1, rows_read=1)

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from airflow_glue_etl.redshift.sql.schema import is_blank
 from airflow_glue_etl.redshift.sql.text import quote
-from airflow_glue_etl.runtime.columns import FLOATS, INTEGERS, MAX_TEXT_BYTES, NUMBERS, TEXTS, ColumnType, parse_type
+from airflow_glue_etl.redshift.sql.widening import EXACT, MOMENTS, holds, is_blank
+from airflow_glue_etl.runtime.columns import (
+    FLOATS,
+    MAX_PRECISION,
+    MAX_TEXT_BYTES,
+    NUMBERS,
+    TEXTS,
+    ColumnType,
+    parse_type,
+)
 from airflow_glue_etl.runtime.store.records import Column
-
-_MOMENTS = ("date", "timestamp", "timestamptz")
 
 
 @dataclass(frozen=True)
@@ -32,23 +38,44 @@ def staged_type(column: Column) -> ColumnType:
 def cast(column: Column, wanted: ColumnType) -> Cast | None:
     """None if no value of the one type can be trusted as the other."""
     name, staged, kind = quote(column.name), staged_type(column), parse_type(column.type).kind
-    if wanted.kind in TEXTS:
-        return _to_text(name, staged)
-    if is_blank(column):
+    if is_blank(column) and wanted.kind not in TEXTS:
         return Cast(f"CAST(NULL AS {wanted})")
-    if kind == wanted.kind and kind in ("super", "time"):
-        return Cast(f"JSON_PARSE({name})" if kind == "super" else f"CAST({name} AS time)")
+    if kind == wanted.kind and kind in ("super", "time", "varbyte"):
+        return Cast({"super": f"JSON_PARSE({name})", "time": f"CAST({name} AS time)", "varbyte": name}[kind])
+    if kind in ("super", "time") and wanted.kind not in TEXTS:
+        return None
+    converted = _convert(name, staged, wanted)
+    # Nothing is rounded here, and a value with too many digits fails the cast itself.
+    if converted and kind in EXACT and wanted.size == MAX_PRECISION and (wanted.scale or 0) > (staged.scale or 0):
+        return Cast(converted.value)
+    return converted
+
+
+def cast_stored(value: str, old: ColumnType, new: ColumnType) -> Cast:
+    """For a value that is in the table. Where there is no cast, only NULL survives."""
+    if old.kind == "timestamptz":
+        value, old = f"({value} AT TIME ZONE 'UTC')", ColumnType("timestamp")
+    converted = _convert(value, old, new) if old.kind != "super" else None
+    if converted is None:
+        return Cast(f"CAST(NULL AS {new})", f"{value} IS NOT NULL")
+    if new.kind not in TEXTS or (new.size or 0) >= 64:
+        return converted
+    too_long = f"OCTET_LENGTH({converted.value}) > {new.size}"
+    return Cast(converted.value, " OR ".join(filter(None, [too_long, converted.damaged])))
+
+
+def _convert(value: str, kind: ColumnType, wanted: ColumnType) -> Cast | None:
+    if wanted.kind in TEXTS:
+        return _to_text(value, kind)
     if wanted.kind == "timestamptz":
-        moment = cast(column, ColumnType("timestamp"))
+        moment = _convert(value, kind, ColumnType("timestamp"))
         return moment and Cast(f"({moment.value} AT TIME ZONE 'UTC')", moment.damaged)
-    if staged == wanted or kind == wanted.kind == "varbyte":
-        return Cast(name)
-    converted = f"CAST({name} AS {wanted})"
-    if kind in INTEGERS and wanted.kind in INTEGERS and INTEGERS.index(kind) < INTEGERS.index(wanted.kind):
+    converted = value if kind == wanted else f"CAST({value} AS {wanted})"
+    if holds(wanted, kind):
         return Cast(converted)
-    if any(wanted.kind in family and kind in (*family, *TEXTS) for family in (NUMBERS, _MOMENTS)):
-        back = ColumnType("varchar", MAX_TEXT_BYTES) if kind in TEXTS else staged
-        return Cast(converted, f"CAST({converted} AS {back}) <> {name}")
+    if any(wanted.kind in family and kind.kind in (*family, *TEXTS) for family in (NUMBERS, MOMENTS)):
+        back = ColumnType("varchar", MAX_TEXT_BYTES) if kind.kind in TEXTS else kind
+        return Cast(converted, f"CAST({converted} AS {back}) <> {value}")
     return None
 
 

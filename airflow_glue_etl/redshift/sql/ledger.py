@@ -12,7 +12,7 @@ from airflow_glue_etl.runtime.store.records import BATCH, Manifest
 
 FORMAT_VERSION = 1
 ENTRY = ("batch_id", "state", "task", "load_number", *COUNTS)
-"""What `select_entries` returns of each row."""
+"""What `select_state` returns of each row."""
 
 _COLUMNS = {
     "format_version": "integer",
@@ -41,22 +41,33 @@ class Ledger:
         columns = ", ".join(f"{quote(name)} {kind}" for name, kind in _COLUMNS.items())
         return [*schema, f"CREATE TABLE IF NOT EXISTS {self.table.sql} ({columns}) SORTKEY (load_number)"]
 
-    def select_summary(self) -> str:
-        """The last load's number, the rows ever loaded, this feed's newest delivery, and the newest format."""
-        return (
-            "SELECT COALESCE(MAX(load_number), 0), COALESCE(SUM(inserted + updated + unchanged), 0), "
-            f"COALESCE(MAX(CASE WHEN feed = {literal(self.feed)} AND state = 'loaded' THEN delivery END), 0), "
-            f"COALESCE(MAX(format_version), 0) FROM {self.table.sql}"
+    def select_state(self, oldest_batch: str) -> str:
+        """This feed's entries, or one of NULLs. Each result costs a request, so four figures lead every row.
+
+        They are the last load's number, the rows ever loaded, this feed's newest delivery, and the newest format.
+        """
+        ours = f"feed = {literal(self.feed)}"
+        summary = (
+            "SELECT COALESCE(MAX(load_number), 0) AS last_load, "
+            "COALESCE(SUM(inserted + updated + unchanged), 0) AS rows_loaded, "
+            f"COALESCE(MAX(CASE WHEN {ours} AND state = 'loaded' THEN delivery END), 0) AS newest_delivery, "
+            f"COALESCE(MAX(format_version), 0) AS newest_format FROM {self.table.sql}"
         )
+        entries = f"SELECT {listed(ENTRY)} FROM {self.table.sql} WHERE {ours} AND batch_id >= {literal(oldest_batch)}"
+        return f"SELECT s.*, e.* FROM ({summary}) AS s LEFT JOIN ({entries}) AS e ON 1 = 1"
 
-    def select_entries(self, oldest_batch: str) -> str:
-        where = f"feed = {literal(self.feed)} AND batch_id >= {literal(oldest_batch)}"
-        return f"SELECT {listed(ENTRY)} FROM {self.table.sql} WHERE {where}"
-
-    def lock(self, last_load: int) -> list[str]:
+    def lock(self, last_load: int, *others: TableName) -> list[str]:
         """These come first: any other statement would fix the transaction's snapshot before the lock is held."""
         unchanged = f"COALESCE(MAX(load_number), 0) = {last_load}"
-        return [f"LOCK {self.table.sql}", check("ledger", unchanged, self.table.sql)]
+        tables = ", ".join(table.sql for table in (self.table, *others))
+        return [f"LOCK {tables}", check("ledger", unchanged, self.table.sql)]
+
+    def record_retype(self) -> str:
+        """A row of no feed or batch. It takes a load's number, so a load planned for the old types is planned again."""
+        return (
+            f"INSERT INTO {self.table.sql} (format_version, load_number, loaded_at, state) SELECT {FORMAT_VERSION}, "
+            f"COALESCE(MAX(load_number), 0) + 1, GETDATE(), 'retyped' FROM {self.table.sql}"
+        )
 
     def record(self, load_number: int, task: str, batches: Sequence[tuple[Manifest, str]], tally: str | None) -> str:
         """`tally` queries `_batch`, `outcome`, `total`, and `staged`: the part of that total that is in the batch."""
@@ -89,4 +100,4 @@ def select_loaded(ledger: TableName, after: float, batch: str | None) -> str:
         which = f"{literal(batch)} IN (batch_id, SUBSTRING(batch_id, STRPOS(batch_id, '-') + 1))"
     else:
         which = f"loaded_at >= CAST('{datetime.fromtimestamp(after, UTC):%Y-%m-%d %H:%M:%S}' AS timestamp)"
-    return f"SELECT batch_id FROM {ledger.sql} WHERE state <> 'discarded' AND {which} ORDER BY batch_id"
+    return f"SELECT batch_id FROM {ledger.sql} WHERE state IN ('loaded', 'superseded') AND {which} ORDER BY 1"

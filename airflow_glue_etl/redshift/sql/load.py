@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from airflow_glue_etl.redshift.sql import history
 from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
-from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableColumns, plan_layout
+from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableState, plan_layout
 from airflow_glue_etl.redshift.sql.staging import FILES, Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check, listed, quote
@@ -20,28 +20,21 @@ _REMOVED_TALLY = f"SELECT {BATCH}, CAST('deleted' AS varchar(9)) AS outcome, tot
 
 
 @dataclass(frozen=True)
-class TableState:
-    """The table as it was when the load was planned."""
-
-    columns: TableColumns = field(default_factory=dict)
-    last_load: int = 0
-    dropped: bool = False
-    """The ledger speaks of rows in a table that has since been dropped."""
-
-
-@dataclass(frozen=True)
 class LoadPlan:
     layout: Layout
     staging: Staging
     statements: list[str]
+    retypes: list[list[str]] = field(default_factory=list)
+    """Transactions that change columns' types. All else is planned for the table as they leave it."""
 
     @property
     def size(self) -> int:
         return sum(len(statement.encode()) for statement in self.statements)
 
     def with_table_created_first(self) -> LoadPlan:
-        layout = replace(self.layout, create=[], add=self.layout.create + self.layout.add)
-        return LoadPlan(layout, self.staging, [sql for sql in self.statements if sql not in self.layout.create])
+        create = self.layout.create
+        layout = replace(self.layout, create=[], add=[create] if create else self.layout.add)
+        return replace(self, layout=layout, statements=[sql for sql in self.statements if sql not in create])
 
 
 def plan_load(
@@ -60,7 +53,7 @@ def plan_load(
         raise RefusedBatch(loaded[0].number, f"{problem} {ACCEPT_ADVICE}")
 
     staging = Staging(scratch)
-    layout = plan_layout(target, table.columns, filled) if filled else Layout([], [], [], [])
+    layout = plan_layout(target, table, filled) if filled else Layout([], [], [], [], [])
     replaces_files = target.mode == "append" and (bool(filled) or SOURCE_FILE in table.columns)
     files = (
         {(batch.number, file.name) for batch in loaded for file in batch.sources}
@@ -84,7 +77,8 @@ def plan_load(
     if table.dropped or layout.create:
         forget.append(f"DROP TABLE IF EXISTS {target.tombstones.sql}")
     record = ledger.record(table.last_load + 1, task, selection.states, " UNION ALL ".join(tallies) or None)
-    statements = [*ledger.lock(table.last_load), *forget, *layout.create, *staging.statements, *changes, record]
+    prepare = [*forget, *layout.create, *layout.origins]
+    statements = [*ledger.lock(table.last_load), *prepare, *staging.statements, *changes, record]
     return LoadPlan(layout, staging, statements)
 
 

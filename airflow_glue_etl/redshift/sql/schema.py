@@ -6,21 +6,31 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from airflow_glue_etl.redshift.sql.guesses import Guesses
 from airflow_glue_etl.redshift.sql.target import IS_CURRENT, VALID_FROM, VALID_TO, RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName, listed, literal, quote
-from airflow_glue_etl.runtime.columns import (
-    INTEGERS,
-    MAX_TEXT_BYTES,
-    NUMBERS,
-    TEXTS,
-    ColumnType,
-    match_names,
-    parse_type,
-)
+from airflow_glue_etl.redshift.sql.widening import BLANK, DECLARED, roomy, settle
+from airflow_glue_etl.runtime.columns import TEXTS, ColumnType, match_names, parse_type
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING, DELIVERY, SOURCE_FILE, Column, Manifest
 
 TableColumns = Mapping[str, ColumnType]
+_ADDED_AT_ONCE = 37  # the Data API's 40 statements, less the lock and the record of guesses
+
+
+@dataclass(frozen=True)
+class TableState:
+    """The table as it was when the load was planned."""
+
+    columns: TableColumns
+    guesses: Mapping[str, str]
+    """The origin of each column whose type nobody chose."""
+    last_load: int = 0
+    dropped: bool = False
+    """The ledger speaks of rows in a table that has since been dropped."""
+
+    def origin(self, column: str) -> str:
+        return self.guesses.get(column, DECLARED)
 
 
 @dataclass(frozen=True)
@@ -38,10 +48,12 @@ class Layout:
     fields: list[Field]
     create: list[str]
     """Run inside the load if there is room, so that a refused first load leaves no table behind."""
-    add: list[str]
-    """Run before the load, since a new column keeps readers out until its transaction ends."""
+    add: list[list[str]]
+    """Transactions to run before the load, since a new column keeps readers out until its transaction ends."""
     widen: list[str]
     """Run one by one: Redshift refuses these inside a transaction."""
+    origins: list[str]
+    """Run inside the load, for columns that keep their type but get their first value or a declaration."""
 
 
 def select_columns(table: TableName) -> str:
@@ -49,6 +61,13 @@ def select_columns(table: TableName) -> str:
         "SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale FROM svv_columns "
         f"WHERE table_schema = {literal(table.schema)} AND table_name = {literal(table.name)} ORDER BY ordinal_position"
     )
+
+
+def select_present(tables: Sequence[TableName]) -> str:
+    """Which of these tables of one schema exist."""
+    names = ", ".join(literal(table.name) for table in tables)
+    where = f"table_schema = {literal(tables[0].schema)} AND table_name IN ({names})"
+    return f"SELECT table_name FROM svv_tables WHERE {where}"
 
 
 def read_columns(rows: Iterable[Sequence[Any]]) -> dict[str, ColumnType]:
@@ -64,38 +83,55 @@ def read_columns(rows: Iterable[Sequence[Any]]) -> dict[str, ColumnType]:
     return columns
 
 
-def plan_layout(target: TargetTable, table: TableColumns, batches: Sequence[Manifest]) -> Layout:
-    """`batches` are those with rows, oldest first. An empty `table` is one that does not exist."""
+def occurrences(batches: Sequence[Manifest]) -> dict[str, list[tuple[Manifest, Column]]]:
     seen: dict[str, list[tuple[Manifest, Column]]] = {}
     for batch in batches:
-        _require_columns(target, batch)
         for column in batch.columns:
             seen.setdefault(column.name, []).append((batch, column))
+    return seen
+
+
+def plan_layout(target: TargetTable, state: TableState, batches: Sequence[Manifest]) -> Layout:
+    """`batches` are those with rows, oldest first. A table with no columns is one that does not exist."""
+    for batch in batches:
+        _require_columns(target, batch)
+    table, seen = state.columns, occurrences(batches)
     for name in target.implied_optional:
         seen.setdefault(name, [(batches[0], Column(name, "varchar"))])
     matches = match_names(list(seen), table)
-    fields, widen = [], []
-    for name, occurrences in seen.items():
-        widest_batch, widest = max(occurrences, key=lambda pair: pair[1].width)
+    fields, widen, new, moved = [], [], {}, {}
+    for name, found in seen.items():
+        columns = [column for _, column in found]
         if name not in matches:
             if table and target.schema_change == "freeze":
-                raise _frozen(target, occurrences[0][0], f"has no column {name}", "Add it to the table or drop it")
-            fields.append(Field(name, name, _new_type([column for _, column in occurrences])))
+                raise _frozen(target, found[0][0], f"has no column {name}", "Add it to the table or drop it")
+            new[name] = settle(None, BLANK, columns)
+            fields.append(Field(name, name, new[name][0]))
             continue
         stored, kind = matches[name], table[matches[name]]
+        widest_batch, widest = max(found, key=lambda pair: pair[1].width)
         if kind.kind in TEXTS and widest.width > (kind.size or 0):
             if target.schema_change == "freeze" or kind.kind == "char":
                 problem = f"has {stored} as {kind}, too short for a value of {widest.width:,} bytes"
                 raise _frozen(target, widest_batch, problem, "Make it a wider varchar or fix the value")
-            kind = ColumnType("varchar", _roomy(widest.width))
+            kind = ColumnType("varchar", roomy(widest.width))
             widen.append(f"ALTER TABLE {target.table.sql} ALTER COLUMN {quote(stored)} TYPE {kind}")
+        if (origin := settle(kind, state.origin(stored), columns)[1]) != state.origin(stored):
+            moved[stored] = kind, origin
         fields.append(Field(name, stored, kind))
 
     wanted = {field.stored: field.type for field in fields} | _bookkeeping(target, fields)
+    guesses = Guesses(target.table)
     if not table:
-        return Layout(fields, [_create_table(target, wanted)], [], [])
-    missing = [_definition(name, kind) for name, kind in wanted.items() if name not in table]
-    return Layout(fields, [], [f"ALTER TABLE {target.table.sql} ADD COLUMN {column}" for column in missing], widen)
+        return Layout(fields, [_create_table(target, wanted), *guesses.record(new, afresh=True)], [], [], [])
+    # A table without `_delivery` is the user's, so adding that column forgets the guesses of any earlier table.
+    missing, add = sorted((name for name in wanted if name not in table), key=lambda name: name not in BOOKKEEPING), []
+    for start in range(0, len(missing), _ADDED_AT_ONCE):
+        names = missing[start : start + _ADDED_AT_ONCE]
+        record = guesses.record({name: new[name] for name in names if name in new}, afresh=DELIVERY in names)
+        added = [f"ALTER TABLE {target.table.sql} ADD COLUMN {definition(name, wanted[name])}" for name in names]
+        add.append([f"LOCK {target.ledger.sql}", *added, *record])
+    return Layout(fields, [], add, widen, guesses.record(moved))
 
 
 def _require_columns(target: TargetTable, batch: Manifest) -> None:
@@ -113,30 +149,6 @@ def _frozen(target: TargetTable, batch: Manifest, problem: str, remedy: str) -> 
     return RefusedBatch(batch.number, f"{target.table} {problem} in batch {batch.id}. {remedy}{other}.")
 
 
-def _roomy(width: int) -> int:
-    """Each widening is a statement of its own, so leave room to grow."""
-    return min(MAX_TEXT_BYTES, max(256, 1 << width.bit_length()))
-
-
-def is_blank(column: Column) -> bool:
-    """A column with no values says nothing of its type."""
-    return column.type == "varchar" and column.width == 0
-
-
-def _new_type(columns: Sequence[Column]) -> ColumnType:
-    width = max(column.width for column in columns)
-    types = [parse_type(column.type) for column in columns if not is_blank(column)] or [ColumnType("varchar")]
-    if len(set(types)) == 1:
-        chosen = types[0]
-    elif all(kind.kind in NUMBERS for kind in types):
-        chosen = next((kind for kind in reversed(types) if kind.kind not in INTEGERS), ColumnType("bigint"))
-    else:
-        chosen = ColumnType("varchar")
-    if chosen.kind == "varbyte" and chosen.size is None:
-        return ColumnType("varbyte", max(width, 64_000))
-    return ColumnType("varchar", _roomy(width)) if chosen == ColumnType("varchar") else chosen
-
-
 def valid_from_type(target: TargetTable, fields: Sequence[Field]) -> ColumnType:
     return next((field.type for field in fields if field.name == target.version), ColumnType("timestamp"))
 
@@ -149,9 +161,9 @@ def _bookkeeping(target: TargetTable, fields: Sequence[Field]) -> dict[str, Colu
     return columns
 
 
-def _definition(name: str, kind: ColumnType) -> str:
+def definition(name: str, kind: ColumnType, default: str = "") -> str:
     # Left to choose, Redshift may pick BYTEDICT, and a column so encoded can never be widened.
-    return f"{quote(name)} {kind}{' ENCODE ZSTD' if kind.kind == 'varchar' else ''}"
+    return f"{quote(name)} {kind}{default}{' ENCODE ZSTD' if kind.kind == 'varchar' else ''}"
 
 
 def _create_table(target: TargetTable, columns: TableColumns) -> str:
@@ -164,5 +176,5 @@ def _create_table(target: TargetTable, columns: TableColumns) -> str:
             raise PermanentError(f"Cannot create {target.table}: the dist or sort key {name} is not among its columns.")
     distribution = f"DISTSTYLE {(spread or 'auto').upper()}" if by_style else f"DISTKEY ({quote(str(spread))})"
     # No PRIMARY KEY: Redshift does not enforce one, and it would bar widening the key.
-    definitions = [_definition(name, kind) + " NOT NULL" * (name in target.key) for name, kind in columns.items()]
+    definitions = [definition(name, kind) + " NOT NULL" * (name in target.key) for name, kind in columns.items()]
     return f"CREATE TABLE {target.table.sql} ({', '.join(definitions)}) {distribution} SORTKEY ({listed(order)})"

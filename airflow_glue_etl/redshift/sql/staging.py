@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from airflow_glue_etl.redshift.sql.casts import Cast, cast, staged_type
 from airflow_glue_etl.redshift.sql.schema import Field
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
+from airflow_glue_etl.redshift.sql.target import TargetTable, TypeMismatch
 from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
 from airflow_glue_etl.runtime.columns import ColumnType
 from airflow_glue_etl.runtime.store.records import BATCH, BOOKKEEPING, SOURCE_FILE, Manifest
@@ -36,7 +36,7 @@ def casts_for(target: TargetTable, batch: Manifest, fields: Sequence[Field]) -> 
         column = columns.get(field.name)
         converted = cast(column, field.type) if column else Cast(f"CAST(NULL AS {field.type})")
         if converted is None:
-            raise RefusedBatch(
+            raise TypeMismatch(
                 batch.number,
                 f"Column {field.name} is {columns[field.name].type} in batch {batch.id} but {field.type} in "
                 f"{target.table}. Change the table's column, or declare its type and read the files again.",

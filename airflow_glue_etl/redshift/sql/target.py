@@ -21,6 +21,10 @@ class RefusedBatch(DataError):
         self.batch = batch
 
 
+class TypeMismatch(RefusedBatch):
+    """A batch with a value that its column's type cannot hold."""
+
+
 @dataclass(frozen=True)
 class TargetTable:
     """Column names here are normalised ones."""
