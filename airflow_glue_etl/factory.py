@@ -116,7 +116,7 @@ def _schedule(pipeline: Pipeline) -> Any:
 
 def _arrivals(pipeline: Pipeline) -> Asset:
     """An asset with an event for each burst of files. Airflow 2 has no watchers, so there a second DAG makes them."""
-    from airflow_glue_etl.airflow_support.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
+    from airflow_glue_etl.operators.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
 
     asset = asset_at(f"glue-etl://arrivals/{pipeline.name}")
     if compat.AIRFLOW_3:

@@ -74,6 +74,11 @@ def parse_type(text: str) -> ColumnType:
 
 
 @lru_cache(maxsize=4096)
+def quoted(name: str) -> str:
+    """A name as Spark SQL takes it."""
+    return "`" + name.replace("`", "``") + "`"
+
+
 def normalise_name(name: str) -> str:
     """Lower snake case: `GICS Sub-Industry` is `gics_sub_industry` and `orderId` is `order_id`.
 

@@ -11,8 +11,8 @@ from airflow.exceptions import TaskDeferred
 
 from airflow_glue_etl import load_dags
 from airflow_glue_etl.airflow_support import compat
-from airflow_glue_etl.airflow_support.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
 from airflow_glue_etl.config import load_project
+from airflow_glue_etl.operators.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
 from airflow_glue_etl.pipeline import arrival_queue, arrival_route
 from airflow_glue_etl.pipeline.arrival_queue import QueueSettled
 from tests.harness import csv, first_event, revive, through_json
@@ -137,7 +137,7 @@ def test_a_bucket_in_another_region_is_reported(world, triggerer):
 
 
 def test_runs_go_on_until_a_missing_queue_is_made(world, sqs, triggerer, monkeypatch):
-    monkeypatch.setattr("airflow_glue_etl.airflow_support.on_arrival.BLIND_SECONDS", 0)
+    monkeypatch.setattr("airflow_glue_etl.operators.on_arrival.BLIND_SECONDS", 0)
     monkeypatch.setenv("AIRFLOW_VAR_QUEUE", world.name)
     queue = f"{sqs.meta.endpoint_url}/123456789012/{{{{ var.value.queue }}}}"
     world.configure(on_arrival={"queue": queue, "quiet": "0s"})
@@ -153,7 +153,7 @@ def test_runs_go_on_until_a_missing_queue_is_made(world, sqs, triggerer, monkeyp
 def test_the_task_for_airflow_2_waits_unless_news_is_owed(world, sqs, monkeypatch):
     paused = []
     monkeypatch.setattr(compat, "dag_is_paused", lambda _: bool(paused))
-    monkeypatch.setattr("airflow_glue_etl.airflow_support.on_arrival._PAUSE_CHECK_SECONDS", 0)
+    monkeypatch.setattr("airflow_glue_etl.operators.on_arrival._PAUSE_CHECK_SECONDS", 0)
     sensor = FilesLandedSensor(task_id="wait", pipeline=world.pipeline)
 
     def execute(previous="success", try_number=1):

@@ -9,13 +9,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import types as spark_types
 
 from airflow_glue_etl.runtime.columns import ColumnType, parse_type
+from airflow_glue_etl.runtime.columns import quoted as quoted
 from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.files.names import column_names
 from airflow_glue_etl.runtime.store.records import DELIVERY, ROW, SOURCE_FILE
+from airflow_glue_etl.runtime.store.records import REASON as REASON
 
 ORIGIN = (SOURCE_FILE, DELIVERY, ROW)
-REASON, FAULT, LINE = "_reason", "_fault", "_line"
-"""Why a row is bad; why its whole file is; and the text of a row that could not be taken apart. NULL as a rule."""
+FAULT, LINE = "_fault", "_line"
+"""Why a row's whole file is bad, and the text of a row that could not be taken apart. NULL as a rule."""
 REMARKS = (REASON, FAULT, LINE)
 
 NO_TEXT = "CAST(NULL AS string)"
@@ -40,10 +42,6 @@ _JSON_OPTIONS = (
     "map('ignoreNullFields', 'false', 'timestampFormat', \"yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX\", "
     "'timestampNTZFormat', \"yyyy-MM-dd'T'HH:mm:ss.SSSSSS\")"
 )
-
-
-def quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
 
 
 def literal(text: str) -> str:

@@ -16,6 +16,8 @@ MANIFEST_VERSION = 2
 SOURCE_FILE, DELIVERY, ROW, BATCH = "_source_file", "_delivery", "_row", "_batch"
 BOOKKEEPING = {SOURCE_FILE: "varchar(1100)", DELIVERY: "bigint", ROW: "bigint", BATCH: "bigint"}
 """The columns that follow the data's own in every Parquet file of a batch, in this order."""
+REASON = "_reason"
+"""The column that says why a row is in quarantine."""
 
 
 def encode(document: Mapping[str, Any], version: int = 1) -> bytes:

@@ -12,10 +12,9 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.columns import normalise_name
+from airflow_glue_etl.runtime.columns import normalise_name, quoted
 from airflow_glue_etl.runtime.quality.engine.compiled import Check, by_share, cached, count_where, every
 from airflow_glue_etl.runtime.quality.suite import Expectation, SuiteError
-from airflow_glue_etl.runtime.spark.rows import quoted
 
 if TYPE_CHECKING:
     from mypy_boto3_glue import GlueClient

@@ -12,8 +12,7 @@ from airflow_glue_etl.runtime.quality.engine.compiled import some
 from airflow_glue_etl.runtime.quality.engine.shape import data_columns
 from airflow_glue_etl.runtime.quality.engine.validation import Validation, gate_settings
 from airflow_glue_etl.runtime.quality.result import ExpectationResult, FailingRow
-from airflow_glue_etl.runtime.spark.rows import REASON
-from airflow_glue_etl.runtime.store.records import DELIVERY, ROW, SOURCE_FILE
+from airflow_glue_etl.runtime.store.records import DELIVERY, REASON, ROW, SOURCE_FILE
 
 SAMPLE_ROWS, SAMPLE_COLUMNS, SAMPLE_LENGTH = 5, 8, 120
 
