@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -27,16 +25,10 @@ class AwsConnection:
 
         hook = AwsBaseHook(self.aws_conn_id, self.verify, self.region_name, config=self.botocore_config)
         session: Any = hook.get_session(region_name=hook.region_name)
-        session_lock = threading.Lock()  # clients are thread-safe, but sessions are not
 
-        @cache
         def client(service: str, resend: bool) -> Any:
             config = hook.config if resend else hook.config.merge(Config(retries={"total_max_attempts": 1}))
             endpoint = hook.conn_config.get_service_endpoint_url(service)
             return session.client(service, endpoint_url=endpoint, config=config, verify=hook.verify)
 
-        def make(service: str, resend: bool) -> Any:
-            with session_lock:
-                return client(service, resend)
-
-        return Clients(make)
+        return Clients(client)

@@ -7,9 +7,6 @@ from typing import Any
 from airflow.providers.common.compat.openlineage.facet import Dataset
 
 from airflow_glue_etl.airflow_support.connection import AwsConnection
-from airflow_glue_etl.config import Pipeline
-from airflow_glue_etl.pipeline.sources import source_of
-from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.redshift.load import Destination
 from airflow_glue_etl.runtime.s3 import split_url
 
@@ -21,10 +18,6 @@ def lineage(source: str | None, target: Destination | str, connection: AwsConnec
 
     output = _folder(target) if isinstance(target, str) else _table(target, connection)
     return OperatorLineage(inputs=[_folder(source)] if source else [], outputs=[output])
-
-
-def pipeline_lineage(pipeline: Pipeline, connection: AwsConnection) -> Any:
-    return lineage(source_of(pipeline).folder, target_of(pipeline).location, connection)
 
 
 def _folder(url: str) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -104,12 +103,10 @@ def _connect(profile: str | None, region: str | None) -> Clients:
     from botocore.config import Config
 
     session: Any = boto3.Session(profile_name=profile, region_name=region)
-    session_lock = threading.Lock()  # clients are thread-safe, but sessions are not
 
     def make(service: str, resend: bool) -> Any:
         retries: Any = {"mode": "standard", "total_max_attempts": 3 if resend else 1}
         config = Config(retries=retries, connect_timeout=10, max_pool_connections=_CONNECTIONS)
-        with session_lock:
-            return session.client(service, config=config)
+        return session.client(service, config=config)
 
     return Clients(make)

@@ -80,9 +80,8 @@ class JobDefinition:
             "DefaultArguments": arguments | self.options.get("DefaultArguments", {}),
         }
         # Shows that a field was taken out, which comparing the fields that remain would not.
-        request["DefaultArguments"][_FINGERPRINT] = sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[
-            :16
-        ]
+        fingerprint = sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+        request["DefaultArguments"][_FINGERPRINT] = fingerprint[:16]
         return request, uploads
 
     def _default_arguments(self) -> dict[str, str]:

@@ -37,7 +37,7 @@ def require_owner(aws: Clients, kind: str, name: str, role: str, owner: str | No
     """Refuse to change a crawler or job that a pipeline would take for its own, but did not create."""
     if owner is None:
         return
-    account = role.split(":")[4] if role.startswith("arn:") else aws.make("sts", True).get_caller_identity()["Account"]
+    account = role.split(":")[4] if role.startswith("arn:") else aws.client("sts").get_caller_identity()["Account"]
     arn = f"arn:{aws.glue.meta.partition}:glue:{aws.glue.meta.region_name}:{account}:{kind}/{name}"
     found = aws.glue.get_tags(ResourceArn=arn).get("Tags", {}).get(OWNER_TAG)
     if found != owner:

@@ -88,6 +88,8 @@ class PipelineMerge(PipelineTask, RedshiftStagingMerge):
         return target_of(self.resolved).merge_step(aws, attempt, is_true(_conf(context).get("accept")))
 
     def get_openlineage_facets_on_start(self) -> Any:
-        from airflow_glue_etl.airflow_support.lineage import pipeline_lineage
+        from airflow_glue_etl.airflow_support.lineage import lineage
+        from airflow_glue_etl.pipeline.sources import source_of
+        from airflow_glue_etl.pipeline.targets import target_of
 
-        return pipeline_lineage(self.resolved, self.connection())
+        return lineage(source_of(self.resolved).folder, target_of(self.resolved).location, self.connection())

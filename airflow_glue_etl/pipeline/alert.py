@@ -27,7 +27,7 @@ def gate_failure(aws: Clients, pipeline: Pipeline, reason: str) -> GateFailed:
         # SNS takes only ASCII in a subject.
         subject = f"[{layer_of(pipeline.quality.suite).severity}] Quality gate failed: {pipeline.name}"
         try:
-            aws.make("sns", True).publish(
+            aws.client("sns").publish(
                 TopicArn=topic, Subject=subject.encode("ascii", "replace").decode()[:_MAX_SUBJECT], Message=message
             )
         except (ClientError, BotoCoreError) as error:

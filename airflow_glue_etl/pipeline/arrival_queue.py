@@ -27,7 +27,7 @@ class QueueSettled(Watch):
     def look(self, aws: Clients) -> bool:
         name, now = "ApproximateNumberOfMessages", time.time()
         count = int(
-            aws.make("sqs", True).get_queue_attributes(QueueUrl=self.url, AttributeNames=[name])["Attributes"][name]
+            aws.client("sqs").get_queue_attributes(QueueUrl=self.url, AttributeNames=[name])["Attributes"][name]
         )
         if count > self.count:
             self.count, self.first_seen, self.last_grew = count, self.first_seen or now, now
@@ -41,7 +41,7 @@ class QueueSettled(Watch):
 
 def drain(aws: Clients, url: str) -> int:
     """Delete the messages and count them. A purge would also take those that come in the minute after it."""
-    sqs, count, deadline = aws.make("sqs", True), 0, time.time() + _DRAIN_SECONDS
+    sqs, count, deadline = aws.client("sqs"), 0, time.time() + _DRAIN_SECONDS
     # Without a wait, SQS asks only some of its servers. What is left at the deadline makes another run.
     while time.time() < deadline and (
         messages := sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=1).get("Messages")

@@ -23,7 +23,7 @@ _LONGEST_RETENTION = 14 * 24 * 3600
 
 def ensure_route(aws: Clients, folder: str, owner: str) -> str:
     """Make or mend the route for the pipeline whose state is in `owner`, and give the queue's URL."""
-    sqs, events = aws.make("sqs", True), aws.make("events", True)
+    sqs, events = aws.client("sqs"), aws.client("events")
     bucket, prefix = split_url(folder)
     pipeline = re.sub(r"[^\w-]", "_", owner.rstrip("/").rpartition("/")[2])
     name = f"glue-etl-{pipeline[:46]}-{sha256(owner.encode()).hexdigest()[:8]}"  # a rule's name has 64 at most

@@ -60,7 +60,7 @@ class BuiltInJob(GlueJob):
         return check_suite(settings, folder=pipeline.folder, root=self.store.root, s3=self.aws.s3, staging=staging)
 
     def has_work(self, position: str | None) -> bool:
-        if not self.source.journalled:
+        if not self.source.folder:  # only reading a database tells what is new
             return True
         last = self.bookmark.run_at(position)
         return bool(self.head) and not (last and argument(last, HEAD) == self.head)

@@ -60,7 +60,7 @@ def _discard(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
     if not arguments.yes:  # a load may have taken it while the question stood
         _pending(arguments, pipeline)
     aws = project.clients(arguments, pipeline)
-    who = aws.make("sts", True).get_caller_identity()["Arn"]
+    who = aws.client("sts").get_caller_identity()["Arn"]
     discard(Store(aws.s3, pipeline.root), manifest.id, arguments.reason, who)
     print(
         f"Discarded batch {manifest.id}: {size}. To read its files again: "

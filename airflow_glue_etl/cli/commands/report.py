@@ -11,7 +11,8 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.cli import project
 from airflow_glue_etl.cli.advice import explain
-from airflow_glue_etl.cli.report import History, read_history, render
+from airflow_glue_etl.cli.report.page import render
+from airflow_glue_etl.cli.report.recent import History, read_history
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError

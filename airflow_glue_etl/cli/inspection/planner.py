@@ -28,6 +28,8 @@ from airflow_glue_etl.runtime.store.folder import Store
 
 
 class Planner:
+    """Reads only. A problem in one part does not hide those of the others."""
+
     def __init__(self, aws: Clients, pipeline: Pipeline, progress: Progress) -> None:
         self.aws, self.pipeline, self.progress = aws, pipeline, progress
         self.store, self.source = Store(aws.s3, pipeline.root), source_of(pipeline)

@@ -1,7 +1,5 @@
 """One class for each kind of source."""
 
-from __future__ import annotations
-
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.sources.base import SourceKind
 from airflow_glue_etl.pipeline.sources.database import DynamoDbSource, JdbcSource

@@ -72,11 +72,6 @@ class SourceKind(ABC):
         """For Glue's `create_dynamic_frame.from_options`. None where the job reads the journal."""
         return None
 
-    @property
-    def journalled(self) -> bool:
-        """Whether the journal tells what is new. Of a database, only reading it does."""
-        return self.folder is not None
-
     def preview(self, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
         """Put what is new into the plan. Gives the files that could be sampled, oldest first."""
         return []

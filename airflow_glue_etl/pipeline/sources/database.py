@@ -28,8 +28,9 @@ class DatabaseSource(SourceKind):
     table: str
 
     def crawl(self, step: CrawlStep, finished: Watch | None) -> Watch | Result:
-        crawl = step.delegate(step.crawler, finished) if self.crawls else not_crawled(None, 0)
-        if isinstance(crawl, Watch) or not self.crawls:
+        if not self.crawls:
+            return not_crawled(None, 0)
+        if isinstance(crawl := step.delegate(step.crawler, finished), Watch):
             return crawl
         # A table's location is database.schema.table for JDBC, and an ARN for DynamoDB.
         for table in crawl["tables"]:
