@@ -86,7 +86,7 @@ def test_a_burst_makes_one_event_and_a_file_during_its_run_another(world, trigge
 
 def test_a_burst_is_waited_out_but_a_stream_is_not(world, sqs, monkeypatch):
     url = sqs.create_queue(QueueName=world.name)["QueueUrl"]
-    aws = SimpleNamespace(make=lambda *_: sqs)
+    aws = SimpleNamespace(client=lambda *_: sqs)
 
     def ends_at(arrivals):
         watch = QueueSettled(url=url, quiet=60, max_wait=300, began=1000)

@@ -174,8 +174,8 @@ def test_a_dropped_table_whose_batches_are_gone_is_reported_until_a_reset(world)
 def test_a_later_format_is_refused_rather_than_misread(world):
     seal_only(world, "1.csv", csv((1, "a")))
     url = world.store.manifest_url(world.store.batch_ids()[0])
-    world.store.objects.write(url, world.store.objects.read(url).replace(b'"format_version":1', b'"format_version":2'))
-    with pytest.raises(AirflowFailException, match="format version 2"):
+    world.store.objects.write(url, world.store.objects.read(url).replace(b'"format_version":', b'"format_version":9'))
+    with pytest.raises(AirflowFailException, match="format version 9"):
         world.run()
 
 

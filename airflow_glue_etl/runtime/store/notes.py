@@ -14,7 +14,8 @@ class Note:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields)
+        """Fields that an earlier version stored, and this one has no use for, are passed over."""
+        return cls(**{name: value for name, value in fields.items() if name in cls.__annotations__})
 
     def to_json(self) -> dict[str, Any]:
         return vars(self)
