@@ -21,10 +21,11 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.operators import RedshiftStagingMerge
 from airflow_glue_etl.operators.pipeline_tasks import PipelineCrawl, PipelineMerge, PipelineTransform
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK, PermanentError
+from airflow_glue_etl.runtime.ingest.worker import seal_files
 from airflow_glue_etl.runtime.s3 import Objects
-from airflow_glue_etl.runtime.sealer import seal_files
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
 from airflow_glue_etl.sandbox import Sandbox, Timings
 
@@ -155,7 +156,7 @@ class World:
         return self.task(RedshiftStagingMerge, **{**place, "format": "csv", "key": "id", **arguments})
 
     def stand_in_job(self, run):
-        """The built-in job's steps, with the Spark-free sealer in Spark's place."""
+        """The built-in job's steps, with its reader run in threads and not on Spark's executors."""
         try:
             self.job_step(run, "started")
             spec = JobSpec.decode(Objects(self.s3).read(run.arguments["--spec"]), "spec")
@@ -172,8 +173,8 @@ class World:
         seal = store.seal
         store.seal = lambda manifest: (self.job_step(run, "written"), seal(manifest))
         if numbers:
-            table = store.note("table").get("columns", {})
-            seal_files(store, spec, files, batch_id=new_batch_id(run.id), complete=1 in numbers, table_columns=table)
+            table = store.read(TableTypes)
+            seal_files(store, spec, files, batch_id=new_batch_id(run.id), complete=1 in numbers, table=table)
         self.job_step(run, "sealed")
         run.commit()
 

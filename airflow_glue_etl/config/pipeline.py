@@ -28,7 +28,7 @@ from airflow_glue_etl.config.values import (
     lower_case,
     matching,
 )
-from airflow_glue_etl.runtime.columns import MAX_COLUMNS
+from airflow_glue_etl.runtime.columns import MAX_COLUMNS, normalise_name
 from airflow_glue_etl.runtime.errors import PermanentError
 
 PLACEMENT = ("folder", "project", "upstream")
@@ -178,7 +178,10 @@ class Pipeline(Scheduling):
             yield "source.pipeline", f"{self.upstream.name} has no `target.path`, so it leaves no files to read"
         yield from self._jdbc_conflicts()
         if self.target and not (self.transform.sql or self.transform.function):
-            gone = {*self.transform.drop, *self.transform.rename} - {*self.transform.rename.values()}
+            # `_id` may be dropped or renamed beside a key `id`, so only a name with no sign in it surely means the key.
+            entries = (*self.transform.drop, *self.transform.rename)
+            plain = {normalise_name(entry) for entry in entries if re.fullmatch(r"[^\W_]+([ _-][^\W_]+)*", entry)}
+            gone = plain - {*self.transform.rename.values()}
             for key, names in ("key", self.target.key), ("version", [self.target.version]):
                 if lost := gone.intersection(names):
                     yield f"target.{key}", f"names {min(lost)}, which `transform` drops or renames"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from airflow_glue_etl.config.section import Conflict, Section
 from airflow_glue_etl.config.values import (
@@ -14,7 +14,10 @@ from airflow_glue_etl.config.values import (
     ColumnNames,
     Count,
     Encoding,
+    Escape,
+    Fixed,
     Folder,
+    Headers,
     Many,
     Name,
     RedshiftType,
@@ -22,7 +25,6 @@ from airflow_glue_etl.config.values import (
     Text,
     TimeZone,
     checked,
-    distinct_keys,
     lower_case,
     matching,
     s3_folder,
@@ -78,7 +80,9 @@ class Source(Section):
         default=None, description="The character between CSV fields, or `tab`. By default, told from each file."
     )
     encoding: Encoding = Field(default="utf-8", description="The encoding of the text.")
-    header: Many[Text] | None = Field(default=None, description="The column names, for CSV files with no header row.")
+    header: Many[Text] | None = Field(
+        default=None, description="The column names of CSV files, in place of any that they have."
+    )
     header_row: Count | None = Field(default=None, ge=1, description="The line that holds the header, counted from 1.")
     date_order: Annotated[Literal["dmy", "mdy"], lower_case] | None = Field(
         default=None, description="How to read a date such as 03/04/2026."
@@ -86,6 +90,16 @@ class Source(Section):
     decimal_mark: Literal[".", ","] | None = Field(default=None, description="How to read a number such as 1,234.")
     timezone: TimeZone = Field(default="UTC", description="The zone of times that name none, for a `timestamptz`.")
     null_values: Many[Text] = Field(default_factory=list, description="Texts that stand for NULL.")
+    escape: Escape | None = Field(
+        default=None, description="The character that makes the next one text in CSV, such as `\\`; or `none`."
+    )
+    footer_rows: Count | None = Field(default=None, ge=0, description="The lines below the last row of a CSV file.")
+    two_digit_years_from: Count | None = Field(
+        default=None, ge=100, le=9900, description="The first of the hundred years that a year such as 21 may mean."
+    )
+    nanoseconds: Annotated[Literal["refuse", "round"], lower_case] = Field(
+        default="refuse", description="Whether a time that is finer than microseconds is a bad value, or is rounded."
+    )
 
     @property
     def read_options(self) -> ReadOptions:
@@ -96,8 +110,8 @@ class Source(Section):
             yield "", "needs one of `path`, `pipeline`, `jdbc` and `dynamodb`"
         if self.header in (["true"], ["false"], ["True"], ["False"], ["yes"], ["no"]):
             yield "header", "lists the column names of files that have no header row; leave it out if they have one"
-        if self.header and self.header_row:
-            yield "header_row", "is for files with a header row, and `header` for files without; remove one of the two"
+        if self.escape and self.escape in (self.separator, ","):
+            yield "escape", "must differ from the separator"
 
 
 class Column(Section):
@@ -115,10 +129,10 @@ class Column(Section):
 class Transform(Section):
     """Changes to the rows, which the built-in job makes in this order."""
 
-    rename: Annotated[dict[ColumnName, ColumnName], BeforeValidator(distinct_keys)] = Field(
-        default_factory=dict, description="New column names, by old name."
+    rename: dict[Fixed, ColumnName] = Field(
+        default_factory=dict, description="New column names, by the name in the file."
     )
-    drop: ColumnNames = Field(default_factory=list, description="Columns to leave out.")
+    drop: Headers = Field(default_factory=list, description="Columns to leave out, by the name in the file.")
     filter: Text | None = Field(default=None, description="A Spark SQL condition that rows must meet.")
     sql: str | None = Field(default=None, description="A Spark SQL query over the view `source`.")
     function: Annotated[str, checked(matching(r".+\.py:[^\W\d]\w*", "a function such as clean.py:tidy"))] | None = (

@@ -153,9 +153,12 @@ Name = Annotated[
 Folder = Annotated[str, checked(s3_folder)]
 ColumnName = Annotated[Fixed, AfterValidator(column_name)]
 ColumnNames = Annotated[list[ColumnName], BeforeValidator(_column_list), AfterValidator(_distinct)]
+Headers = Annotated[list[Fixed], BeforeValidator(_column_list), AfterValidator(_distinct)]
+"""Columns as a file spells them, where two may have one name in snake case."""
 RedshiftType = Annotated[str, checked(lambda text: str(parse_type(text)))]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 Schedule = Annotated[str | timedelta | None, BeforeValidator(_schedule)]
 TimeZone = Annotated[Fixed, AfterValidator(_timezone)]
 Encoding = Annotated[str, checked(_encoding)]
 Separator = Annotated[str, checked(_separator)]
+Escape = Annotated[str, lower_case, checked(matching(r'none|[^\s\w"]', "one sign such as '\\', or `none`"))]

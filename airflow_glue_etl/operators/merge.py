@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from airflow_glue_etl.aws.clients import Clients
     from airflow_glue_etl.aws.waiting import Attempt, Result, Work
     from airflow_glue_etl.redshift.load import Destination
+    from airflow_glue_etl.runtime.spec import ReadOptions
 
 
 class RedshiftStagingMerge(AwsWorkOperator):
@@ -30,6 +31,9 @@ class RedshiftStagingMerge(AwsWorkOperator):
     :param schema_change: `evolve` adds columns and widens text; `freeze` refuses to.
     :param columns: Redshift types for some or all columns, by name.
     :param optional: Columns that a file may lack.
+    :param rename: New column names, by the name in the file.
+    :param drop: Columns to leave out, by the name in the file.
+    :param on_bad_rows: `fail`, or `quarantine` to set bad rows aside in the staging folder and load the others.
     :param read_options: How to read text files: the settings of a pipeline's `source`, such as `separator`.
     :param manifest: Whether `source` is a manifest. By default, whether its name ends in `manifest` or `manifest.json`.
     :param delivery: Whether a snapshot is a `file` or a `folder` with a `_SUCCESS` file; `auto` tells by its place.
@@ -77,6 +81,9 @@ class RedshiftStagingMerge(AwsWorkOperator):
         sort_key: str | Sequence[str] = (),
         columns: dict[str, str] | None = None,
         optional: str | Sequence[str] = (),
+        rename: dict[str, str] | None = None,
+        drop: str | Sequence[str] = (),
+        on_bad_rows: str = "fail",
         read_options: dict[str, Any] | None = None,
         manifest: bool | None = None,
         delivery: str = "auto",
@@ -93,6 +100,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         self.delete_when, self.insert_only, self.schema_change = delete_when, insert_only, schema_change
         self.dist_key, self.sort_key = dist_key, sort_key
         self.columns, self.optional, self.read_options = columns, optional, read_options
+        self.rename, self.drop, self.on_bad_rows = rename, drop, on_bad_rows
         self.manifest, self.delivery, self.accept = manifest, delivery, accept
         self.staging, self.retention_days = staging, retention_days
 
@@ -120,7 +128,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
         from airflow_glue_etl.pipeline.file_load import FileLoad
         from airflow_glue_etl.runtime.s3 import split_url
-        from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
+        from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
         from airflow_glue_etl.runtime.store.deliveries import SourceRules
 
         destination = self.destination()
@@ -129,6 +137,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
             raise PermanentError(f"format is {self.format!r}, but must be parquet, csv or json.")
         if self.delivery not in ("auto", "file", "folder"):
             raise PermanentError(f"delivery is {self.delivery!r}, but must be auto, file or folder.")
+        if self.on_bad_rows not in ("fail", "quarantine"):
+            raise PermanentError(f"on_bad_rows is {self.on_bad_rows!r}, but must be fail or quarantine.")
         staging = (self.staging or f"s3://{split_url(self.source)[0]}").rstrip("/")
         feed = sha256(f"{destination} {self.source.rstrip('/')}".encode()).hexdigest()[:16]
         spec = JobSpec(
@@ -136,12 +146,16 @@ class RedshiftStagingMerge(AwsWorkOperator):
             root=f"{staging}/_glue_etl/{feed}/",
             source=self.source,
             format=self.format.lower(),
-            options=settings(ReadOptions, self.read_options or {}, "read_options"),
+            options=_read_options(self.read_options or {}),
             columns=_types(self.columns or {}),
             optional=[*_names(self.optional), *target.implied_optional],
             key=list(target.key),
             version=target.version,
             mode=target.mode,
+            on_bad_rows=self.on_bad_rows,
+            transform=TransformSpec(
+                {old: _names(new)[0] for old, new in (self.rename or {}).items()}, as_list(self.drop)
+            ),
         )
         rules = SourceRules(self.source, delivery=self.delivery if target.mode == "snapshot" else "file")
         manifest = self.source.endswith(("manifest", "manifest.json")) if self.manifest is None else self.manifest
@@ -162,6 +176,21 @@ def _names(names: str | Sequence[str]) -> list[str]:
     from airflow_glue_etl.runtime.columns import normalise_name
 
     return list(dict.fromkeys(map(normalise_name, as_list(names))))
+
+
+def _read_options(given: dict[str, Any]) -> ReadOptions:
+    """Checked and spelled as a pipeline's are."""
+    from pydantic import ValidationError
+
+    from airflow_glue_etl.config import Source
+    from airflow_glue_etl.runtime.spec import ReadOptions
+
+    settings(ReadOptions, given, "read_options")
+    try:
+        return Source.model_validate({"path": "s3://any/", **given}).read_options
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc']))} {each['msg']}" for each in error.errors())
+        raise PermanentError(f"read_options: {'; '.join(problems)}") from None
 
 
 def _types(columns: dict[str, str]) -> dict[str, str]:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-import io
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
+
+import pyarrow.parquet as pq
 
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.runtime.columns import normalise_name, parse_type
-from airflow_glue_etl.runtime.errors import DataError
-from airflow_glue_etl.runtime.files.csv_form import csv_form
-from airflow_glue_etl.runtime.files.text import HEAD_BYTES, Head, json_layout, read_head
-from airflow_glue_etl.runtime.s3 import Objects, split_url
+from airflow_glue_etl.runtime.ingest.blocks import FileFault
+from airflow_glue_etl.runtime.ingest.csv_form import csv_form
+from airflow_glue_etl.runtime.ingest.names import Naming
+from airflow_glue_etl.runtime.ingest.read_json import json_layout
+from airflow_glue_etl.runtime.ingest.s3_file import FileChanged, S3File
+from airflow_glue_etl.runtime.ingest.text import HEAD_BYTES, Head, opened
+from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.spec import TransformSpec
 from airflow_glue_etl.runtime.store.records import SourceFile
 
 log = logging.getLogger(__name__)
@@ -43,35 +47,34 @@ def file_form(objects: Objects, pipeline: Pipeline, files: Sequence[SourceFile])
     """Of the first of `files` that shows its columns. A faulty file is left for the job to report."""
     source = pipeline.source
     for file in files[:_FILES_TRIED]:
-        read = partial(_read, objects, file.url)
         try:
+            content = S3File(objects.client, file.url, HEAD_BYTES)
             if source.format == "parquet":
-                return _parquet(read, file.url)
-            head = read_head(read(f"0-{HEAD_BYTES - 1}"), file.url, source.encoding)
-            if form := (_csv if source.format == "csv" else _json)(pipeline, head):
-                return form
-        except (DataError, objects.client.exceptions.NoSuchKey) as error:
+                return FileForm({column.name.lower(): _hive_type(column.type) for column in pq.read_schema(content)})
+            with opened(content, source.encoding) as head:
+                if form := (_csv if source.format == "csv" else _json)(pipeline, head):
+                    return form
+        except (FileFault, FileChanged, ValueError, OSError) as error:
             log.warning("The table is not defined from %s: %s", file.url, error)
     return None
 
 
-def _read(objects: Objects, url: str, span: str) -> bytes:
-    bucket, key = split_url(url)
-    return objects.client.get_object(Bucket=bucket, Key=key, Range=f"bytes={span}")["Body"].read()
-
-
 def _declared(pipeline: Pipeline, name: str) -> str:
-    name = normalise_name(name)
-    column = pipeline.columns.get(pipeline.transform.rename.get(name, name))
+    column = pipeline.columns.get(Naming(TransformSpec(pipeline.transform.rename)).name(name) or "")
     type_ = parse_type(column.type if column and column.type else "varchar")
     return str(type_) if type_.kind == "decimal" else _TEXT_TYPES.get(type_.kind, "string")
 
 
 def _csv(pipeline: Pipeline, head: Head) -> FileForm | None:
-    if not (form := csv_form(head, pipeline.source.read_options)):
+    expected = {"id", *pipeline.columns, *(pipeline.target.key if pipeline.target else ())}
+    if not (form := csv_form(head, pipeline.source.read_options, expected)):
         return None
+    columns: dict[str, str] = {}
+    for place, header in enumerate(form.headers, 1):  # Athena reads by position, so each needs a name of its own.
+        name = normalise_name(header)
+        columns[name if name and name not in columns else f"{name}_{place}"] = _declared(pipeline, header)
     return FileForm(
-        {name: _declared(pipeline, name) for name in form.names},
+        columns,
         {"separatorChar": form.separator, "quoteChar": '"'},
         {"delimiter": form.separator, "skip.header.line.count": str(form.skip)},
     )
@@ -87,17 +90,6 @@ def _json(pipeline: Pipeline, head: Head) -> FileForm | None:
             names += row
     columns = {name.lower(): _declared(pipeline, name) for name in names}
     return FileForm(columns, parameters={"jsonPath": "$[*]"} if layout == "array" else {}) if columns else None
-
-
-def _parquet(read: Callable[[str], bytes], url: str) -> FileForm:
-    import pyarrow.parquet  # slow to import
-
-    length = int.from_bytes(read("-8")[:4], "little") + 8
-    try:
-        schema = pyarrow.parquet.read_schema(io.BytesIO(read(f"-{min(length, 2**26)}")))
-    except (ValueError, OSError) as error:
-        raise DataError(f"it is not Parquet ({error})") from error
-    return FileForm({column.name.lower(): _hive_type(column.type) for column in schema})
 
 
 def _hive_type(kind: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,9 +13,9 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import TableLost
-from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.errors import DataError, PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
-from airflow_glue_etl.runtime.spec import JobSpec
+from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import JournalIndex, record_deliveries
@@ -68,19 +69,30 @@ class FileLoad(Work):
         return replace(self.rules, path=folder), lambda: objects.list(folder)
 
     def _seal(self, index: JournalIndex, path: str, after: int) -> None:
-        from airflow_glue_etl.runtime.sealer import seal_files  # pyarrow is slow to import
+        from airflow_glue_etl.runtime.ingest.worker import seal_files  # pyarrow is slow to import
 
         files = latest_files(self.store.entries(range(after + 1, index.number + 1)))
-        if files or not after:
+        if after and not files:
+            return
+        try:
             seal_files(
                 self.store,
                 replace(self.spec, source=path),
                 files,
                 batch_id=new_batch_id(self.attempt.nonce),
                 complete=after == 0,
-                table_columns=self.load.warehouse.column_types(self.load.target.table).columns,
+                table=self.load.warehouse.column_types(self.load.target.table),
             )
-            self.store.write(SealedEntries(index.number))
+        except DataError as error:
+            raise DataError(in_operators_terms(str(error))) from None
+        self.store.write(SealedEntries(index.number))
+
+
+def in_operators_terms(message: str) -> str:
+    """The reader's advice names a pipeline's settings. `RedshiftStagingMerge` has them as arguments."""
+    message = re.sub(r"columns\.(\w+): \{optional: true\}", r'optional=["\1"]', message)
+    message = re.sub(rf"(?<= )source\.(?=({'|'.join(vars(ReadOptions()))})\b)", "read_options.", message)
+    return re.sub(r"(?<![^ ])(source|transform|target)\.(?=(format|rename|drop|key|version)\b)", "", message)
 
 
 def manifest_objects(objects: Objects, url: str) -> list[S3Object]:

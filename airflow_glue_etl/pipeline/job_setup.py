@@ -16,7 +16,7 @@ from airflow_glue_etl.glue.runs import Run, usage
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import PermanentError
-from airflow_glue_etl.runtime.spec import JobSpec, Transform
+from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
 from airflow_glue_etl.runtime.store.folder import Store
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
         version=target.version,
         mode=target.mode,
         on_bad_rows=pipeline.on_bad_rows,
-        transform=Transform(
+        transform=TransformSpec(
             transform.rename,
             transform.drop,
             transform.filter,

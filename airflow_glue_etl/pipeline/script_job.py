@@ -112,7 +112,7 @@ class ScriptJob(GlueJob):
         self.bookmark.move_to(next((argument(run, BEFORE) for run in earlier if argument(run, BEFORE)), START))
 
     def _seal(self, run: Run) -> None:
-        from airflow_glue_etl.runtime.sealer import seal_files  # pyarrow is slow to import
+        from airflow_glue_etl.runtime.ingest.worker import seal_files  # pyarrow is slow to import
 
         output = argument(run, OUTPUT)
         number = batch_number(output.rstrip("/").rpartition("/")[2])
@@ -120,12 +120,13 @@ class ScriptJob(GlueJob):
         if any(self.store.objects.head(self.store.manifest_url(batch_id, folder)) for folder in ("sealed", "history")):
             return
         written = filter(SourceRules(output).is_data, self.store.objects.list(output))
+        options = ReadOptions(nanoseconds=self.pipeline.source.nanoseconds)  # the others describe the script's input
         seal_files(
             self.store,
-            replace(job_spec(self.pipeline), source=output, format="parquet", options=ReadOptions()),
+            replace(job_spec(self.pipeline), source=output, format="parquet", options=options),
             [SourceFile(file.url, file.etag, file.size, file.modified, number, file.url, number) for file in written],
             batch_id=batch_id,
             complete=argument(run, BEFORE) in ("", START),
-            table_columns=target_of(self.pipeline).column_types(self.aws, self.store).columns,
+            table=target_of(self.pipeline).column_types(self.aws, self.store),
             source_file_column=self.pipeline.job.source_file_column,
         )

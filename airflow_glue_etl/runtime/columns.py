@@ -74,11 +74,6 @@ def parse_type(text: str) -> ColumnType:
 
 
 @lru_cache(maxsize=4096)
-def quoted(name: str) -> str:
-    """A name as Spark SQL takes it."""
-    return "`" + name.replace("`", "``") + "`"
-
-
 def normalise_name(name: str) -> str:
     """Lower snake case: `GICS Sub-Industry` is `gics_sub_industry` and `orderId` is `order_id`.
 
@@ -99,3 +94,8 @@ def match_names(names: Sequence[str], table: Iterable[str]) -> dict[str, str]:
         if name not in matches and (column := loose.pop(name.replace("_", ""), None)):
             matches[name] = column
     return matches
+
+
+def backticked(name: str) -> str:
+    """A name in Spark SQL."""
+    return "`" + name.replace("`", "``") + "`"

@@ -7,6 +7,8 @@ from typing import Any
 
 from airflow_glue_etl.runtime.store.records import decode, encode
 
+_VERSION = 2
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -24,16 +26,32 @@ class ReadOptions:
     timezone: str = "UTC"
     """Of times that name no zone and go into a `timestamptz`."""
     null_values: list[str] = field(default_factory=list)
+    escape: str | None = None
+    """A character, or `none`."""
+    footer_rows: int | None = None
+    two_digit_years_from: int | None = None
+    nanoseconds: str = "refuse"
+    """Or `round`."""
+
+    @property
+    def escape_character(self) -> str | None:
+        return None if self.escape == "none" else self.escape
 
 
 @dataclass(frozen=True)
-class Transform:
+class TransformSpec:
     rename: dict[str, str] = field(default_factory=dict)
     drop: list[str] = field(default_factory=list)
+    """These two name columns as the files spell them, or in snake case."""
     filter: str | None = None
     sql: str | None = None
     function: str | None = None
     """`module:name`, importable in the job."""
+
+    @property
+    def reshapes(self) -> bool:
+        """Whether the table's columns are those of a query or a function, and not the source's."""
+        return bool(self.sql or self.function)
 
 
 @dataclass(frozen=True)
@@ -51,17 +69,17 @@ class JobSpec:
     version: str | None = None
     mode: str = "upsert"
     on_bad_rows: str = "fail"
-    transform: Transform = field(default_factory=Transform)
+    transform: TransformSpec = field(default_factory=TransformSpec)
     quality: dict[str, Any] | None = None
     target_path: str | None = None
     """Where the job keeps the table as Parquet files, if it is not in Redshift."""
     schema_change: str = "evolve"
 
     def encode(self) -> bytes:
-        return encode(vars(self))
+        return encode(vars(self), _VERSION)
 
     @classmethod
     def decode(cls, body: bytes, url: str) -> JobSpec:
-        fields = decode(body, url)
-        fields.update(options=ReadOptions(**fields["options"]), transform=Transform(**fields["transform"]))
+        fields = decode(body, url, _VERSION)
+        fields.update(options=ReadOptions(**fields["options"]), transform=TransformSpec(**fields["transform"]))
         return cls(**fields)

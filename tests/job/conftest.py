@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from pyspark.sql import SparkSession
 
-from tests.job.local_pipeline import LocalPipeline, spark_settings
+from tests.local_pipeline import LocalPipeline, spark_settings
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
-from airflow_glue_etl.runtime.errors import PERMANENT_MARK, DataError, GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.errors import PERMANENT_MARK, DataError, PermanentError
+from airflow_glue_etl.runtime.ingest import batch
 from airflow_glue_etl.runtime.spark.build import Gated
 from airflow_glue_etl.runtime.spark.run import reported
 
@@ -56,17 +58,16 @@ def test_files_outside_the_source_are_left_out(pipeline):
     assert (job.run().manifest.sources, job.manifest.skipped, job.manifest.rows) == ([], [], 0)
 
 
-def test_a_file_replaced_during_the_run_is_not_sealed(pipeline):
-    job = pipeline(columns={"id": "bigint"}).deliver({"a.csv": "id\n1\n"})
-
-    def replace_the_file(work, frame):
-        job.write("a.csv", "id\n22\n")
-        return Gated()
-
-    with pytest.raises(GlueEtlError, match=r"a.csv changed while it was read") as caught:
-        job.run(replace_the_file)
-    assert not isinstance(caught.value, PermanentError)
-    assert job.store.batch_ids() == []
+def test_executors_read_the_pieces_of_a_large_file(pipeline, monkeypatch):
+    monkeypatch.setattr(batch, "PIECE_BYTES", 4_000)
+    rows = [f'{n},"two\nlines"' if n % 7 else f"{n},one,too many" for n in range(600)]
+    job = pipeline(on_bad_rows="quarantine").deliver({"a.csv": "\n".join(["id,note", *rows, "0.5,late"])}).run()
+    assert job.rows == [*((n, "two\nlines") for n in range(600) if n % 7), (Decimal("0.5"), "late")]
+    assert [bad["row"] for bad in job.quarantined] == [2 + 13 * n // 7 for n in range(0, 600, 7)]
+    assert len(job.manifest.data) == 4
+    assert {item.url for item in job.store.objects.list(job.store.batch_folder(job.manifest.id))} == {
+        file.url for file in job.manifest.data
+    }
 
 
 def test_only_the_newest_snapshot_that_is_left_is_read(pipeline):

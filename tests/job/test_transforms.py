@@ -5,7 +5,8 @@ import pytest
 from airflow_glue_etl.runtime.errors import DataError, PermanentError
 from airflow_glue_etl.runtime.spark.lineage import with_origin
 from airflow_glue_etl.runtime.spark.transform import transformed
-from airflow_glue_etl.runtime.spec import Transform
+from airflow_glue_etl.runtime.spec import TransformSpec
+from airflow_glue_etl.runtime.store.notes import TableTypes
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +20,9 @@ def source(spark, tmp_path_factory):
 
 
 def test_rename_drop_and_filter(pipeline):
-    transform = Transform(rename={"cust": "customer"}, drop=["card"], filter="amount > 9.5 AND id IS NOT NULL")
+    transform = TransformSpec(rename={"cust": "customer"}, drop=["card"], filter="amount > 9.5 AND id IS NOT NULL")
     files = {
-        "a.csv": "id,cust,card,amount\n1,Ann,4111,10\n2,Bob,4222,9\n,Total,,19\n",
+        "a.csv": "id,cust,card,amount\n1,Ann,4111,10\n2,Bob,4222,9\n,Nobody,,19\n",
         "b.csv": "id,customer,amount\n3,Cy,9.75\n",
     }
     job = pipeline(key=["id"], columns={"amount": "decimal(9,2)"}, transform=transform).deliver(files).run()
@@ -32,15 +33,15 @@ def test_rename_drop_and_filter(pipeline):
 
 def test_a_misspelt_drop_does_not_load_the_column(pipeline):
     with pytest.raises(DataError, match=r"transform.drop names the column card_numbr.*nearest is card_number"):
-        pipeline(transform=Transform(drop=["card_numbr"])).deliver({"a.csv": "id,card_number\n1,2\n"}).run()
+        pipeline(transform=TransformSpec(drop=["card_numbr"])).deliver({"a.csv": "id,card_number\n1,2\n"}).run()
 
 
 def test_a_querys_result_is_cast_and_checked_like_a_file(pipeline):
     sql = "SELECT nullif(id, 3) AS `Order Id`, cents / 100 AS amount, length(status) AS status FROM source WHERE id < 4"
     job = pipeline(
-        key=["order_id"], columns={"amount": "decimal(9,1)"}, transform=Transform(sql=sql), on_bad_rows="quarantine"
+        key=["order_id"], columns={"amount": "decimal(9,1)"}, transform=TransformSpec(sql=sql), on_bad_rows="quarantine"
     )
-    job.store.write_note("table", {"columns": {"status": "smallint"}})
+    job.store.write(TableTypes({"status": "smallint"}, ["status"]))
     job.deliver({"a.csv": "id,cents,status\n1,150,new\n2,155,new\n3,100,new\n4,100,new\n"}).run()
     assert job.types == {"order_id": "bigint", "amount": "decimal(9,1)", "status": "smallint"}
     assert (job.by_file, job.column("_row")) == ({"a.csv": [(1, Decimal("1.5"), 3)]}, [2])
@@ -49,19 +50,19 @@ def test_a_querys_result_is_cast_and_checked_like_a_file(pipeline):
 
 
 def test_a_function_may_join_and_select(pipeline):
-    job = pipeline("json", transform=Transform(function="tests.job.user_functions:enrich"))
+    job = pipeline("json", transform=TransformSpec(function="tests.job.user_functions:enrich"))
     job.deliver({"a.json": '{"id": 2, "at": {"x": 1}}', "b.json": '{"id": 1}\n{"id": 9}'}).run()
     assert job.types == {"id": "bigint", "at": "super", "name": "varchar", "parts": "super"}
     assert job.by_file == {"a.json": [(2, '{"x":1}', "two", "[2]")], "b.json": [(1, None, "one", "[1]")]}
 
 
 def test_a_filter_that_leaves_nothing_seals_an_empty_batch(pipeline):
-    manifest = pipeline(transform=Transform(filter="false")).deliver({"a.csv": "id,b\n1,x\n"}).run().manifest
+    manifest = pipeline(transform=TransformSpec(filter="false")).deliver({"a.csv": "id,b\n1,x\n"}).run().manifest
     assert (manifest.rows, manifest.rows_filtered, manifest.data) == (0, 1, [])
 
 
 def test_a_value_that_a_query_cannot_take_fails_for_good(pipeline):
-    job = pipeline(transform=Transform(sql="SELECT int(b) AS b FROM source")).deliver({"a.csv": "id,b\n1,abc\n"})
+    job = pipeline(transform=TransformSpec(sql="SELECT int(b) AS b FROM source")).deliver({"a.csv": "id,b\n1,abc\n"})
     with pytest.raises(PermanentError, match=r"The transform failed on a value: .*'abc'"):
         job.run()
 
@@ -83,25 +84,25 @@ def test_rows_keep_their_origin(spark, source, sql, ids):
 
 
 def test_rows_keep_their_origin_through_a_users_udf(source):
-    rows = transformed(source, Transform(function="tests.job.user_functions:shout")).collect()
+    rows = transformed(source, TransformSpec(function="tests.job.user_functions:shout")).collect()
     assert sorted(map(tuple, rows)) == [(n, str(n), "a.csv", 7, n * 10) for n in (1, 2, 3)]
 
 
 @pytest.mark.parametrize(
     ("transform", "message"),
     [
-        (Transform(sql="SELECT name, count(*) FROM source GROUP BY name"), "uses an aggregate"),
-        (Transform(sql="SELECT DISTINCT name FROM source"), "uses an aggregate or DISTINCT"),
-        (Transform(sql="SELECT *, rank() OVER (ORDER BY id) FROM source"), "uses a window function"),
-        (Transform(sql="SELECT * FROM source LIMIT 1"), "uses a limit"),
-        (Transform(sql="SELECT a.id FROM source a JOIN source b USING (name)"), "source with itself"),
-        (Transform(sql="SELECT * FROM source WHERE id = (SELECT max(id) FROM source)"), "happened to share a run"),
-        (Transform(sql="SELECT id FROM range(9) LEFT JOIN source USING (id)"), "keeps rows from elsewhere"),
-        (Transform(sql="SELECT 1"), "cannot be traced"),
-        (Transform(sql="SELECT nmae FROM source"), r"transform.sql failed: .*`nmae`"),
-        (Transform(filter="id >"), "transform.filter failed"),
-        (Transform(function="tests.job.user_functions:crash"), r":crash\) failed: KeyError: 'rate'"),
-        (Transform(function="tests.job.user_functions:forget_to_return"), "returned NoneType"),
+        (TransformSpec(sql="SELECT name, count(*) FROM source GROUP BY name"), "uses an aggregate"),
+        (TransformSpec(sql="SELECT DISTINCT name FROM source"), "uses an aggregate or DISTINCT"),
+        (TransformSpec(sql="SELECT *, rank() OVER (ORDER BY id) FROM source"), "uses a window function"),
+        (TransformSpec(sql="SELECT * FROM source LIMIT 1"), "uses a limit"),
+        (TransformSpec(sql="SELECT a.id FROM source a JOIN source b USING (name)"), "source with itself"),
+        (TransformSpec(sql="SELECT * FROM source WHERE id = (SELECT max(id) FROM source)"), "happened to share a run"),
+        (TransformSpec(sql="SELECT id FROM range(9) LEFT JOIN source USING (id)"), "keeps rows from elsewhere"),
+        (TransformSpec(sql="SELECT 1"), "cannot be traced"),
+        (TransformSpec(sql="SELECT nmae FROM source"), r"transform.sql failed: .*`nmae`"),
+        (TransformSpec(filter="id >"), "transform.filter failed"),
+        (TransformSpec(function="tests.job.user_functions:crash"), r":crash\) failed: KeyError: 'rate'"),
+        (TransformSpec(function="tests.job.user_functions:forget_to_return"), "returned NoneType"),
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(source, transform, message):

@@ -85,7 +85,9 @@ def test_every_type_arrives_whole_and_is_unchanged_the_second_time(world):
         result = world.merge(format="parquet").run()
     assert counts(result) == {"unchanged": 1}
     [row] = world.sql(f"SELECT {listed(values)}, JSON_SERIALIZE(nested) FROM {world.table}")
-    assert list(row[1:-1]) == [column[0] for column in list(values.values())[1:]]
+    assert list(row[1:-1]) == [
+        column[0] for column in list((values | {"instant": [values["instant"][0].replace(tzinfo=None)]}).values())[1:]
+    ]
     assert json.loads(row[-1]) == {"tags": ["a"]}
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +13,9 @@ import pyarrow.compute as pc
 from airflow_glue_etl.cli.inspection.sample import MAX_SAMPLE_BYTES, read_sample
 from airflow_glue_etl.runtime.columns import INTEGERS, ColumnType
 from airflow_glue_etl.runtime.errors import DataError, PermanentError
-from airflow_glue_etl.runtime.sealer.chunks import Form, Values
-from airflow_glue_etl.runtime.sealer.convert import as_text, convert
-from airflow_glue_etl.runtime.sealer.guess import TEXT
-from airflow_glue_etl.runtime.sealer.spellings import ZONED, matches
+from airflow_glue_etl.runtime.ingest.blocks import Block, Form, Values, counting, matches
+from airflow_glue_etl.runtime.ingest.convert import Converter, Habit, as_text
+from airflow_glue_etl.runtime.ingest.guess import DOUBLE, TEXT, Guess
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
 
 _MOMENTS = ("timestamp", "timestamptz", "date")
@@ -41,26 +39,17 @@ def draft(path: Path, name: str, options: ReadOptions) -> Draft:
             f"{path} is over {MAX_SAMPLE_BYTES // 10**6} MB. Give a smaller sample: its first rows do."
         )
     form = _format(path)
-    sample = read_sample(path, str(path), JobSpec(name, "", "s3://", form, options), {})
-    if not sample.types:
+    sample = read_sample(path.read_bytes(), str(path), JobSpec(name, "", "s3://", form, options))
+    if not sample.guesses:
         raise DataError(f"{path} has no rows, so it shows nothing of its columns. Give a sample with rows.")
-    texts = {
-        column: pa.concat_arrays(
-            as_text(chunk.columns[column]) if column in chunk.columns else pa.nulls(len(chunk.rows), pa.string())
-            for chunk in sample.chunks
-        )
-        for column, kind in sample.types.items()
-        if kind.kind != "varbyte"
-    }
-    rows = sum(len(chunk.rows) for chunk in sample.chunks)
-    types = {column: _moment(texts[column], options) if kind == TEXT else kind for column, kind in sample.types.items()}
+    texts = {column: pa.concat_arrays(_text(block, column) for block in sample.blocks) for column in sample.guesses}
+    types = {column: _declared(guess, texts[column], options) for column, guess in sample.guesses.items() if guess}
     kinds = {column: types[column].kind for column, text in texts.items() if not text.null_count}
     ordered = (column for column, kind in kinds.items() if kind in (*_MOMENTS, *INTEGERS))
     version = next(filter(_VERSION.fullmatch, ordered), None)
     key = _key(pa.table(texts), kinds, name, version)
-    blank = {column for column, text in texts.items() if text.null_count == rows and types[column] == TEXT}
-    columns = {column: None if column in blank else str(kind) for column, kind in types.items()}
-    return Draft(form, columns, key, version if key else None, rows)
+    columns = {column: str(types[column]) if column in types else None for column in texts}
+    return Draft(form, columns, key, version if key else None, sum(len(block.rows) for block in sample.blocks))
 
 
 def _format(path: Path) -> str:
@@ -70,18 +59,21 @@ def _format(path: Path) -> str:
     return "json" if suffixes & {".json", ".jsonl", ".ndjson"} else "csv"
 
 
-def _moment(text: pa.Array, options: ReadOptions) -> ColumnType:
-    """A load leaves dates as text unless they are declared, so a draft declares them."""
-    if (
-        text.null_count < len(text)
-        and not matches(text, r"\d{4}[-/.]\d\d?[-/.].+|\d\d?[-/.]\d\d?[-/.]\d{4}.*").false_count
-    ):
-        zoned, timed = (pc.match_substring_regex(text, pattern).true_count for pattern in (ZONED, ":"))
-        kind = ColumnType("timestamptz" if zoned else "timestamp" if timed else "date")
-        with suppress(ValueError):
-            convert(Values(text, Form.CELL), kind, options)
-            return kind
-    return TEXT
+def _text(block: Block, column: str) -> pa.Array:
+    parts = (as_text(part).array for part in block.columns.get(column, []))
+    return pc.coalesce(pa.nulls(len(block.rows), pa.string()), *parts)
+
+
+def _declared(guess: Guess, text: pa.Array, options: ReadOptions) -> ColumnType:
+    """A declared type never widens by itself, but takes dates in any spelling."""
+    if guess.fewest_places < (guess.type.scale or 0) and guess.fits_double:
+        return DOUBLE
+    if guess.type != TEXT or matches(text, r"\d{4}[-/.]\d\d?[-/.].+|\d\d?[-/.]\d\d?[-/.]\d{4}.*").false_count:
+        return guess.type
+    zoned, timed = (pc.match_substring_regex(text, pattern).true_count for pattern in (r":.*(Z|UTC|[+-][\d:]+)$", ":"))
+    kind, habit = ColumnType("timestamptz" if zoned else "timestamp" if timed else "date"), Habit()
+    reasons = Converter(kind, options).convert(Values(text, Form.CELL), counting(1, len(text)), habit).reasons
+    return kind if reasons is None and len(habit.shown) in ((1,) if habit.unsure else (0, 1)) else TEXT
 
 
 def _key(rows: pa.Table, kinds: Mapping[str, str], name: str, version: str | None) -> list[str]:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator
 
 from botocore.exceptions import ClientError
 
@@ -103,14 +100,12 @@ class Planner:
         target.preview(self.aws, self.store, self.plan, self.progress, self._likely_columns)
 
     def _likely_columns(self, table: dict[str, str]) -> tuple[str, dict[str, str]]:
-        spec = job_spec(self.pipeline)
-        url, sampled = next(self._sampled(table), (None, {}))
-        renamed = {spec.transform.rename.get(name, name): kind for name, kind in sampled.items()}
-        kept = {name: kind for name, kind in renamed.items() if name not in spec.transform.drop}
+        url, sampled = next(self._sampled(), (None, {}))
+        kept = {name: table.get(name, kind) for name, kind in sampled.items()}
         basis = f"a batch like {url}" if url else "a batch of the declared columns and the table's"
-        return f"{basis}; the job settles the types", (kept or table) | spec.columns
+        return f"{basis}; the job settles the types", (kept or table) | job_spec(self.pipeline).columns
 
-    def _sampled(self, table: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
+    def _sampled(self) -> Iterator[tuple[str, dict[str, str]]]:
         """The newest file of a modest size, unless code stands between the files and the table."""
         pipeline = self.pipeline
         small = [item for item in self.files if item.size <= MAX_SAMPLE_BYTES]
@@ -119,12 +114,9 @@ class Planner:
         url = small[-1].url
         self.progress(f"Sampling {url}")
         try:
-            with TemporaryDirectory(prefix="glue-etl-") as folder:
-                path = Path(folder, "sample")
-                path.write_bytes(self.store.objects.read(url))
-                types = read_sample(path, url, replace(job_spec(pipeline), columns={}), table).types
+            guesses = read_sample(self.store.objects.read(url), url, job_spec(pipeline)).guesses
         except (ClientError, GlueEtlError) as error:
             self.plan.notes.append(f"The newest file could not be sampled: {error}")
             return
-        if types:
-            yield url, {name: str(kind) for name, kind in types.items()}
+        if guesses:
+            yield url, {name: str(guess.type) if guess else "varchar" for name, guess in guesses.items()}

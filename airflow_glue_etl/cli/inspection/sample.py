@@ -1,14 +1,16 @@
-"""What one file on disk shows of its columns, read as a load would read it."""
+"""What one file shows of its columns, read as a load would read it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from functools import reduce
+from io import BytesIO
 
-from airflow_glue_etl.runtime.columns import ColumnType
-from airflow_glue_etl.runtime.sealer.chunks import Chunk
-from airflow_glue_etl.runtime.sealer.survey import Survey
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.ingest.blocks import Block, Extent, FileFault, Piece
+from airflow_glue_etl.runtime.ingest.guess import Guess, Guesser, joined
+from airflow_glue_etl.runtime.ingest.rules import Rules
+from airflow_glue_etl.runtime.ingest.share import read_blocks
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.records import SourceFile
 
@@ -17,12 +19,19 @@ MAX_SAMPLE_BYTES = 50 * 10**6
 
 @dataclass(frozen=True)
 class Sample:
-    types: dict[str, ColumnType]
+    guesses: dict[str, Guess | None]
     """Empty if the file has no rows."""
-    chunks: list[Chunk]
+    blocks: list[Block]
 
 
-def read_sample(path: Path, url: str, spec: JobSpec, table_columns: Mapping[str, str]) -> Sample:
-    survey = Survey(spec, {SourceFile(url, "", 0, 0, 0, url, 0): path}, table_columns)
-    chunks = list(survey.run())
-    return Sample(survey.types([]), chunks)
+def read_sample(content: bytes, url: str, spec: JobSpec) -> Sample:
+    rules, piece = Rules(spec, "", ""), Piece(SourceFile(url, "", len(content), 0, 0, url, 0))
+    try:
+        blocks = [block for block in read_blocks(BytesIO(content), piece, rules, Extent()) if len(block.rows)]
+    except FileFault as fault:
+        raise DataError(fault.about(url)) from None
+    guesses: dict[str, Guess | None] = {}
+    for block in blocks:
+        for name, parts in block.columns.items():
+            guesses[name] = reduce(joined, map(Guesser(spec.options, rules.role(name)).first, parts), guesses.get(name))
+    return Sample(guesses, blocks)

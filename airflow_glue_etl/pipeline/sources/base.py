@@ -16,7 +16,6 @@ from airflow_glue_etl.glue.crawler_run import CrawlerRun
 from airflow_glue_etl.glue.tables import CatalogTable
 from airflow_glue_etl.pipeline.run_plan import Progress, RunPlan
 from airflow_glue_etl.pipeline.sources.crawler import classifier_request, crawler_definition
-from airflow_glue_etl.runtime.columns import normalise_name
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import SourceTable
@@ -108,9 +107,9 @@ class CrawlStep(Work):
 
     def conclude(self, crawl: Result, table: CrawledTable) -> Result:
         """Note the source's catalog table, for a user's script and the next crawl."""
-        columns = {normalise_name(name): kind for name, kind in table["columns"].items()}
+
         seen = self.memo.get("seen", "")
-        self.store.write(SourceTable(table["database"], table["name"], columns, seen, crawl["crawl_seconds"]))
+        self.store.write(SourceTable(table["database"], table["name"], seen, crawl["crawl_seconds"]))
         return {**crawl, "new_files": self.memo.get("new_files", 0)}
 
 

@@ -11,6 +11,7 @@ from airflow_glue_etl.glue.catalog import CrawledTable
 from airflow_glue_etl.runtime.errors import PermanentError
 
 _NOT_DATA = ("_*", "**/_*", ".*", "**/.*", "_temporary/**", "**/_temporary/**", "**_$folder$")
+_SIDECARS = ("manifest", "**/manifest", "**.csv.metadata", "**.txt.metadata")
 _RECRAWL = {"everything": "CRAWL_EVERYTHING", "new_folders": "CRAWL_NEW_FOLDERS_ONLY"}
 _TABLES_LISTED = 10
 _ON_DELETE = {"deprecate": "DEPRECATE_IN_DATABASE", "delete": "DELETE_FROM_DATABASE", "log": "LOG"}
@@ -35,7 +36,9 @@ def crawler_definition(pipeline: Pipeline, targets: dict[str, Any]) -> dict[str,
 
 
 def exclusions(pipeline: Pipeline) -> list[str]:
-    return [*pipeline.source.exclude, *_NOT_DATA]
+    # Glue lets nobody edit the targets of a crawler that reads only new folders.
+    sidecars = _SIDECARS if pipeline.crawler.recrawl == "everything" else ()
+    return [*pipeline.source.exclude, *_NOT_DATA, *sidecars]
 
 
 def roots_one_table(pipeline: Pipeline) -> bool:

@@ -113,4 +113,6 @@ def _why_ignored(rules: SourceRules, item: S3Object) -> str:
         return "it is a folder" if item.url.endswith(("/", "_$folder$")) else "it is empty"
     if rules.exclude and replace(rules, exclude=()).is_data(item):
         return "it matches source.exclude"
+    if item.url.endswith(("/manifest", ".metadata")):
+        return "it only describes other files"
     return "its name, or a folder's, begins with _ or a dot"

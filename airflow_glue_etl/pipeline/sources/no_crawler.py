@@ -7,12 +7,11 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from airflow_glue_etl.aws.waiting import Result, Watch, Work
 from airflow_glue_etl.glue.tables import OWNER, CatalogTable, find_table, put_table, storage
-from airflow_glue_etl.pipeline.file_form import FileForm, file_form
 from airflow_glue_etl.pipeline.sources.base import CrawlStep, not_crawled
 from airflow_glue_etl.pipeline.sources.crawler import exclusions
 from airflow_glue_etl.runtime.errors import GlueEtlError
@@ -20,6 +19,9 @@ from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.journal import record_deliveries
 from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile
+
+if TYPE_CHECKING:
+    from airflow_glue_etl.pipeline.file_form import FileForm
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,8 @@ class DefineTable(Work):
         if not files or files[0].delivery <= registered:
             log.info("No new files under %s.", self.path)
             return result
+        from airflow_glue_etl.pipeline.file_form import file_form  # pyarrow is slow to import
+
         if not (form := file_form(self.store.objects, self.pipeline, files)):
             return result
         keys = _partition_keys(self.path, files)

@@ -1,20 +1,45 @@
-"""From rows, wherever they were read, to a written batch: cast, transform, check, count."""
+"""From a run's input to a written batch: read, transform, and pass the quality gate."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pyspark.sql import DataFrame
+from pyspark.sql.types import NullType
 
-from airflow_glue_etl.runtime.columns import parse_type
-from airflow_glue_etl.runtime.spark.check import Written, quarantine, write_checked
-from airflow_glue_etl.runtime.spark.rows import VARCHAR, Rows, quoted, spark_type
-from airflow_glue_etl.runtime.spark.schema import Schema
+from airflow_glue_etl.runtime.columns import NUMBERS, backticked, normalise_name, parse_type
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.ingest.bad_rows import ROWS_PER_PIECE
+from airflow_glue_etl.runtime.ingest.batch import Reading, read_files
+from airflow_glue_etl.runtime.ingest.guess import Guess
+from airflow_glue_etl.runtime.ingest.rules import KnownColumns, Rules
+from airflow_glue_etl.runtime.ingest.schema import ask_for_type
+from airflow_glue_etl.runtime.spark.frames import ORIGIN, spark_type
+from airflow_glue_etl.runtime.spark.lineage import is_made_text
 from airflow_glue_etl.runtime.spark.transform import running_transforms, transformed
-from airflow_glue_etl.runtime.spark.work import Work
-from airflow_glue_etl.runtime.store.records import ROW, Column, Manifest
+from airflow_glue_etl.runtime.spark.work import JobWork
+from airflow_glue_etl.runtime.spec import TransformSpec
+from airflow_glue_etl.runtime.store.notes import TableTypes
+from airflow_glue_etl.runtime.store.records import REASON, ROW, SOURCE_FILE, DataFile, Manifest, SourceFile
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a run has to read."""
+
+    files: list[SourceFile]
+    complete: bool
+    """Whether the source is read from its beginning."""
+    is_frame: bool = False
+    """Whether the rows are those of `frame`, from an upstream pipeline or a database, and `files` only name them."""
+    frame: DataFrame | None = None
+    types: Mapping[str, str] = field(default_factory=dict)
+    """The frame's Redshift types, where they are known."""
+    ordered: bool = True
+    """Whether the order of the rows says which is the newer."""
 
 
 @dataclass(frozen=True)
@@ -28,81 +53,112 @@ class Gated:
     report: dict[str, Any] | None = None
 
 
-Gate = Callable[[Work, DataFrame], Gated]
+Gate = Callable[[JobWork, DataFrame], Gated]
 """Is given the good, typed rows with their bookkeeping. They are in Parquet by then, so it may read them freely."""
 
 
-def build_batch(work: Work, schema: Schema, rows: Rows | None, known: Collection[str], gate: Gate | None) -> Manifest:
-    """Write the batch's data, and give a manifest that lacks only its source files.
+def build_batch(work: JobWork, source: Input, table: TableTypes, gate: Gate | None) -> tuple[Manifest, KnownColumns]:
+    """Write the batch's data. Gives its manifest, and what is to be remembered once that is sealed."""
+    spec, known = work.spec, work.store.read(KnownColumns)
+    rules = Rules.for_source(spec, work.batch_id, work.folder("typed"), table, known)
+    if source.is_frame:
+        read = _read_frame(work, rules, source.frame, source.types)
+        batch = replace(read.manifest, sources=source.files)
+    else:
+        batch = (read := read_files(work.runner, rules, source.files)).manifest
+    kind: Any = "query_guesses" if spec.transform.reshapes else "guesses"
+    known = replace(known, headers=read.headers, columns={}, **{kind: rules.guesses | read.guesses})
+    if batch.rows and not rules.checks_keys:
+        result = _transform(
+            work, rules, read, Rules(spec, work.batch_id, work.folder("transformed"), table, known.guesses)
+        )
+        known = replace(known, guesses=known.guesses | result.guesses)
+        batch = replace(
+            batch,
+            **{name: getattr(result.manifest, name) for name in ("columns", "data", "rows")},
+            rows_filtered=batch.rows - result.manifest.rows_read,
+            quarantined=dict(Counter(batch.quarantined) + Counter(result.manifest.quarantined)),
+        )
+    if gate and batch.rows:
+        batch = _gated(work, batch, gate(work, work.frame(batch)))
+    if batch.rows and not (source.ordered or spec.version):
+        _check_no_ties(work, batch)
+    objects, folder, kept = (
+        work.store.objects,
+        work.store.batch_folder(work.batch_id),
+        {file.url for file in batch.data},
+    )
+    objects.delete(folder, (item.url for item in objects.list(folder) if item.url not in kept))
+    return replace(batch, complete=source.complete), known
 
-    `known` are the source's columns in earlier batches. `rows` is None if there was nothing to read.
-    """
-    run_id = work.batch_id.partition("-")[2]
-    if rows is None:
-        return Manifest(work.batch_id, run_id, _columns_without_rows(schema, known))
-    spec, rows = work.spec, schema.arrange(rows, known)
-    if not schema.reshaped:
-        schema.check_present(rows)
-    has_transform = schema.reshaped or bool(spec.transform.filter)
-    casts = schema.casts(rows, for_table=not schema.reshaped)
-    written = write_checked(work, rows, casts, () if has_transform else schema.required, "typed")
-    rows_read, rows_filtered = written.rows_in, 0
-    if has_transform:
-        before = written.frame.count()
-        written = _transform(work, schema, written)
-        rows_filtered = before - written.rows_in
-    gated = gate(work, written.frame) if gate else Gated()
-    if gated.rejected is not None:
-        quarantine(work, gated.rejected, f"struct({', '.join(quoted(column.name) for column in written.columns)})")
-    if gated.passed is not None:
-        passed = work.keep(gated.passed.select(*map(quoted, written.frame.columns)), "passed")
-        written = replace(written, folder=work.folder("passed"), frame=passed)
-    count = work.spark.read.schema(f"{ROW} bigint").parquet(written.folder).count()
-    _delete_all_but(work, written.folder if count else None)
-    return Manifest(
-        work.batch_id,
-        run_id,
-        written.columns,
-        work.store.data_files(work.batch_id),
-        rows=count,
-        rows_read=rows_read,
-        rows_filtered=rows_filtered,
-        quarantined=_count_quarantined(work),
-        quality=gated.report,
+
+def _write(work: JobWork, frame: DataFrame, folder: str) -> list[DataFile]:
+    frame.write.parquet(folder, mode="overwrite")
+    return [DataFile(item.url, item.size) for item in work.store.objects.list(folder) if item.url.endswith(".parquet")]
+
+
+def _read_frame(
+    work: JobWork, rules: Rules, frame: DataFrame | None, types: Mapping[str, str], before: Reading | None = None
+) -> Reading:
+    """Spark writes the frame as it is, and the one reader types and checks that as it does any file."""
+    written, kept = [], {}
+    if frame is not None:
+        if twice := [name for name, count in Counter(map(str.lower, frame.columns)).items() if count > 1]:
+            raise DataError(f"The rows have two columns named {twice[0]}. Rename one, or leave it out.")
+        values = []
+        for column in frame.schema:
+            quoted, kind = backticked(column.name), parse_type(types.get(normalise_name(column.name), "varchar"))
+            values.append(f"string({quoted}) AS {quoted}" if isinstance(column.dataType, NullType) else quoted)
+            # Spark has no such types, so a column that keeps its name and its storage keeps its type.
+            if kind.kind in ("super", "time", "timestamptz") and spark_type(kind) == column.dataType.simpleString():
+                kept[rules.naming.name(column.name) or ""] = Guess(kind)
+        written = _write(work, frame.selectExpr(*values), rules.folder.rstrip("/") + "-input/")
+    spec = replace(rules.spec, format="parquet")
+    files = [SourceFile(file.url, "", file.size, 0, 0, file.url, 0) for file in written]
+    return read_files(
+        work.runner, replace(rules, spec=spec, guesses=kept | rules.guesses, carries_origin=True), files, before
     )
 
 
-def _transform(work: Work, schema: Schema, written: Written) -> Written:
-    before = {column.name: parse_type(column.type) for column in written.columns}
-    rows = Rows.of(transformed(written.frame, work.spec.transform), "The transform's result", schema.wanted)
-    # Spark cannot tell super or time from text, so a column that keeps its name and storage keeps its type.
-    kept = {
-        name: before[name]
-        for name in before.keys() - schema.wanted.keys()
-        if before[name] != VARCHAR and spark_type(before[name]) == spark_type(rows.types.get(name) or VARCHAR)
-    }
-    schema = replace(schema, declared=schema.declared | kept)
+def _transform(work: JobWork, source: Rules, read: Reading, rules: Rules) -> Reading:
+    spec = work.spec
+    frame = transformed(work.frame(read.manifest), spec.transform)
+    number_key = any(name in spec.key and name not in spec.columns and "decimal" in kind for name, kind in frame.dtypes)
+    for name, guess in read.guesses.items():
+        uneven = guess.type.kind in NUMBERS and guess.fewest_places < (guess.type.scale or 0)
+        if uneven and source.is_read_by_query(name) and (number_key or is_made_text(frame, name)):
+            raise ask_for_type(name, f"has values with fewer decimal places than its {guess.type} would give them")
+    done = replace(spec, transform=TransformSpec(), optional=[], options=replace(spec.options, null_values=[]))
     with running_transforms():
-        schema.check_present(rows, also=before)
-        return write_checked(work, rows, schema.casts(rows, for_table=True), schema.required, "transformed")
+        types = {column.name: column.type for column in read.manifest.columns}
+        return _read_frame(work, replace(rules, spec=done), frame, types, read)
 
 
-def _columns_without_rows(schema: Schema, known: Collection[str]) -> list[Column]:
-    spec = schema.spec
-    names = [*([] if schema.reshaped else [*schema.sources(known), *spec.columns]), *spec.key, spec.version]
-    wanted = schema.wanted
-    return [Column(name, str(wanted.get(name, VARCHAR))) for name in dict.fromkeys(names) if name]
+def _gated(work: JobWork, batch: Manifest, gated: Gated) -> Manifest:
+    """Rows are counted from what was written, so that the manifest's sum is a real check."""
+    data, rows, quarantined = batch.data, batch.rows, batch.quarantined
+    names = [backticked(column.name) for column in batch.columns]
+    if gated.rejected is not None:
+        folder = work.store.quarantine_folder(work.batch_id)
+        gated.rejected.selectExpr(
+            f"{SOURCE_FILE} AS source_file",
+            f"CASE WHEN {ROW} < {ROWS_PER_PIECE} THEN {ROW} END AS row",
+            f"{REASON} AS reason",
+            f"struct({', '.join(names)}) AS `values`",
+        ).write.json(folder, mode="append", compression="none")
+        counts = work.spark.read.schema("source_file string").json(folder).groupBy("source_file").count()
+        quarantined = dict(map(tuple, counts.collect()))
+    if gated.passed is not None:
+        data = _write(work, gated.passed.select(*names, *ORIGIN, "_batch"), work.folder("passed"))
+        rows = work.spark.read.schema(f"{ROW} bigint").parquet(work.folder("passed")).count()
+    return replace(batch, data=data if rows else [], rows=rows, quarantined=quarantined, quality=gated.report)
 
 
-def _delete_all_but(work: Work, folder: str | None) -> None:
-    objects, batch = work.store.objects, work.store.batch_folder(work.batch_id)
-    objects.delete(batch, (item.url for item in objects.list(batch) if not (folder and item.url.startswith(folder))))
-
-
-def _count_quarantined(work: Work) -> dict[str, int]:
-    """Counted from what was written, like the batch's rows, so that the manifest's sum is a real check."""
-    folder = work.store.quarantine_folder(work.batch_id)
-    if not any(work.store.objects.list(folder)):
-        return {}
-    counts = work.spark.read.schema("source_file string").json(folder).groupBy("source_file").count()
-    return dict(map(tuple, counts.collect()))
+def _check_no_ties(work: JobWork, batch: Manifest) -> None:
+    key = work.spec.key
+    if tie := work.frame(batch).groupBy(*map(backticked, key)).count().toDF(*key, "_rows").where("_rows > 1").first():
+        values = ", ".join(f"{name} = {tie[name]}" for name in key)
+        raise DataError(
+            f"{work.spec.source} has {tie['_rows']} rows with {values}, and nothing says which is the newest. "
+            "Correct target.key, or set target.version."
+        )

@@ -20,7 +20,7 @@ from airflow_glue_etl.runtime.quality.result import REFUSED, QualityResult, deci
 from airflow_glue_etl.runtime.quality.suite import Suite, SuiteError
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.spark.build import Gate, Gated
-from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.spec import JobSpec
 
 # In a VPC with no route to CloudWatch, botocore's defaults would keep the job waiting, and billed, for five minutes.
@@ -36,7 +36,7 @@ def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | No
     suite = background.submit(_load, plan, Objects(session.client("s3")))
     background.shutdown(wait=False)
 
-    def gate(work: Work, frame: DataFrame) -> Gated:
+    def gate(work: JobWork, frame: DataFrame) -> Gated:
         glue = session.client("glue") if plan.references else None
         validation = validate(suite.result(), frame, _merge(spec), glue)
         rows = sort_rows(frame, validation, spec.key)

@@ -5,12 +5,13 @@ Spark has no public way to do that, so this adds the columns to the query's plan
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from pyspark.sql import DataFrame
 
 from airflow_glue_etl.runtime.errors import PermanentError
-from airflow_glue_etl.runtime.spark.rows import ORIGIN
+from airflow_glue_etl.runtime.spark.frames import ORIGIN
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING
 
 _ACROSS_ROWS = {
@@ -45,6 +46,12 @@ def with_origin(frame: DataFrame, setting: str) -> DataFrame:
     own = [column for column in planner.items(plan.output()) if column.name() not in BOOKKEEPING]
     dataset = getattr(planner.jvm, java.getClass().getName())  # Spark 4 moved the class
     return DataFrame(dataset.ofRows(java.sparkSession(), planner.project([*own, *origin], traced)), frame.sparkSession)
+
+
+def is_made_text(frame: DataFrame, column: str) -> bool:
+    """Whether the frame's plan casts this column to a string, as `concat` does unasked."""
+    java: Any = frame._jdf
+    return bool(re.search(rf"cast\({re.escape(column)}#\d+ as string\)", java.queryExecution().analyzed().toString()))
 
 
 class _Planner:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
 
-import boto3
 from awsglue.context import GlueContext
 from awsglue.job import Job
 from awsglue.utils import getResolvedOptions
 from pyspark import SparkContext
 
 from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.spark.build import Input
 from airflow_glue_etl.runtime.spark.database import database_input
 from airflow_glue_etl.runtime.spark.gate import start_gate
 from airflow_glue_etl.runtime.spark.run import reported, run, write_and_seal
-from airflow_glue_etl.runtime.spark.typed_input import TypedInput
-from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.spark.work import JobWork, s3_client
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DatabaseReader
@@ -27,7 +25,7 @@ def main() -> None:
     # `getResolvedOptions` knows no optional arguments, and adds JOB_RUN_ID by itself.
     arguments = getResolvedOptions(sys.argv, ["JOB_NAME", "spec", *(["accept"] if "--accept" in sys.argv else [])])
     with reported():
-        s3 = boto3.client("s3")
+        s3 = s3_client()
         spec = JobSpec.decode(Objects(s3).read(arguments["spec"]), arguments["spec"])
         gate = start_gate(spec)
         glue = GlueContext(SparkContext.getOrCreate())
@@ -35,15 +33,15 @@ def main() -> None:
         job.init(arguments["JOB_NAME"], arguments)
         store = Store(s3, spec.root)
         batch_id = new_batch_id(arguments["JOB_RUN_ID"])
-        work = Work(glue.spark_session, store, spec, batch_id, accept=arguments.get("accept") == "true")
+        work = JobWork(glue.spark_session, store, spec, batch_id, accept=arguments.get("accept") == "true")
         if spec.format != "database":
             run(work, new_entry_numbers(glue, store), gate)
         elif rows := read_database(glue, work):
-            write_and_seal(work, partial(rows.write, work, gate), rows.complete)
+            write_and_seal(work, rows, gate)
     job.commit()
 
 
-def read_database(glue: GlueContext, work: Work) -> TypedInput | None:
+def read_database(glue: GlueContext, work: JobWork) -> Input | None:
     reader = work.store.read(DatabaseReader)
     # A DynamoDB attribute may be a number in one item and text in the next. Spark would make a struct of that.
     frame = glue.create_dynamic_frame.from_options(**reader.arguments).resolveChoice(choice="cast:string").toDF()

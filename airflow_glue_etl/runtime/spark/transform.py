@@ -14,14 +14,14 @@ from pyspark.sql import DataFrame
 
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.spark.lineage import with_origin
-from airflow_glue_etl.runtime.spec import Transform
+from airflow_glue_etl.runtime.spec import TransformSpec
 from airflow_glue_etl.runtime.store.records import BATCH
 
 # How Spark reports a value that an expression cannot take, however deep in its other errors.
 _BAD_VALUE = re.compile(r"(?:Arithmetic|NumberFormat|DateTime|ArrayIndexOutOfBounds|SparkRuntime)Exception: (.*)")
 
 
-def transformed(frame: DataFrame, transform: Transform) -> DataFrame:
+def transformed(frame: DataFrame, transform: TransformSpec) -> DataFrame:
     frame = frame.drop(BATCH)
     if transform.filter:
         with _blamed("transform.filter"):

@@ -11,6 +11,7 @@ from airflow_glue_etl.runtime.s3 import S3Object
 
 # Spark and Hive write their markers, checksums and work in progress under such names.
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]*|_[^/=]*)(?:/|$)|_\$folder\$$|/$|^$")
+_SIDECAR = re.compile(r"(?:^|/)manifest$|\.(?:csv|txt)\.metadata$")  # of UNLOAD, and of Athena
 _GLOB = re.compile(r"\*\*|\[!?[^\]]+\]|\{[^}]*\}|\\?.", re.DOTALL)
 
 
@@ -48,7 +49,8 @@ class SourceRules:
             return item.size > 0
         relative = item.url.removeprefix(self.path)
         marker = relative.rpartition("/")[2] == self.complete_marker
-        return item.size > 0 and not (marker or _HIDDEN.search(relative) or self._excluded.fullmatch(relative))
+        hidden = _HIDDEN.search(relative) or _SIDECAR.search(relative)
+        return item.size > 0 and not (marker or hidden or self._excluded.fullmatch(relative))
 
     def deliveries(self, objects: Iterable[S3Object]) -> tuple[list[list[S3Object]], list[S3Object]]:
         """The complete deliveries, oldest first, and the files of folders that are not yet marked complete."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from airflow_glue_etl.runtime.s3 import Objects, in_parallel
 from airflow_glue_etl.runtime.store.notes import Note
-from airflow_glue_etl.runtime.store.records import DataFile, JournalEntry, Manifest, decode, encode
+from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, decode, encode
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -39,11 +39,6 @@ class Store:
     def quarantine_folder(self, batch_id: str) -> str:
         return f"{self.root}quarantine/{batch_id}/"
 
-    def data_files(self, batch_id: str) -> list[DataFile]:
-        """The Parquet files written so far for a batch."""
-        found = self.objects.list(self.batch_folder(batch_id))
-        return [DataFile(item.url, item.size) for item in found if item.url.endswith(".parquet")]
-
     def manifest_url(self, batch_id: str, folder: str = "sealed") -> str:
         """Manifests are in the folder `sealed` while their data is kept, and in `history` afterwards."""
         return f"{self.root}{folder}/{batch_id}.json"
@@ -71,12 +66,3 @@ class Store:
 
     def _note_url(self, kind: type[Note], about: str) -> str:
         return f"{self.root}notes/{kind.NAME}{about and '/' + sha256(about.encode()).hexdigest()[:16]}.json"
-
-    def note(self, name: str) -> dict[str, Any]:
-        """A small JSON document; empty if it was never written."""
-        url = f"{self.root}notes/{name}.json"
-        body = self.objects.find(url)
-        return {} if body is None else decode(body, url, 2)
-
-    def write_note(self, name: str, document: Mapping[str, Any]) -> None:
-        self.objects.write(f"{self.root}notes/{name}.json", encode(document))

@@ -8,6 +8,8 @@ from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.store.records import SourceFile, decode, encode
 
+_FORMAT_VERSION = 2
+
 
 @dataclass(frozen=True)
 class DataFolder:
@@ -45,6 +47,8 @@ class TableVersion:
     location: str | None = None
     """For the catalog: the table's only folder, or a folder with a list of its files. None until there are rows."""
     counts: dict[str, int] = field(default_factory=dict)
+    blank: list[str] = field(default_factory=list)
+    """The columns that have had no value yet, and so no type. Format version 1 lacks this."""
 
     def check_owner(self, root: str, path: str) -> None:
         if self.owner != root:
@@ -77,13 +81,13 @@ class TableVersions:
 
     def read(self, version_id: str) -> TableVersion:
         url = f"{self._folder}{version_id}.json"
-        fields = decode(self.objects.read(url), url)
+        fields = decode(self.objects.read(url), url, _FORMAT_VERSION)
         fields["held"] = [KeptFile(**{**held, "file": SourceFile(**held["file"])}) for held in fields["held"]]
         fields["folders"] = {name: DataFolder(**folder) for name, folder in fields["folders"].items()}
         return TableVersion(**fields)
 
     def write(self, version: TableVersion) -> None:
-        self.objects.write(f"{self._folder}{version.id}.json", encode(vars(version)))
+        self.objects.write(f"{self._folder}{version.id}.json", encode(vars(version), _FORMAT_VERSION))
 
     def mark_published(self, version_id: str) -> None:
         """A mark for each version, and not one pointer, so that a slow task cannot turn the table back."""

@@ -29,7 +29,6 @@ class SourceTable(Note):
 
     database: str = ""
     table: str = ""
-    columns: dict[str, str] = field(default_factory=dict)
     seen: str = ""
     """With a crawler: the journal's head and the crawler's settings at the last crawl."""
     seconds: float | None = None

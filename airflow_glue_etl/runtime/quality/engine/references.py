@@ -12,7 +12,7 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from airflow_glue_etl.runtime.columns import normalise_name, quoted
+from airflow_glue_etl.runtime.columns import backticked, normalise_name
 from airflow_glue_etl.runtime.quality.engine.compiled import Check, by_share, cached, count_where, every
 from airflow_glue_etl.runtime.quality.suite import Expectation, SuiteError
 
@@ -97,10 +97,10 @@ def _read(spark: SparkSession, table: Table, form: str, paths: list[str], column
     reader = spark.read.option("recursiveFileLookup", True)
     paths = [re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path) for path in paths]  # Spark takes a path for a glob
     if form == "parquet":
-        fields = (f"{quoted(item['Name'])} {re.sub(r'^(var)?char.*', 'string', item['Type'])}" for item in columns)
+        fields = (f"{backticked(item['Name'])} {re.sub(r'^(var)?char.*', 'string', item['Type'])}" for item in columns)
         frame = (reader.schema(", ".join(fields)) if columns else reader).parquet(*paths)
     elif form == "csv":
-        frame = reader.schema(", ".join(f"{quoted(item['Name'])} string" for item in storage["Columns"])).csv(
+        frame = reader.schema(", ".join(f"{backticked(item['Name'])} string" for item in storage["Columns"])).csv(
             paths,
             sep=settings.get("separatorChar") or settings.get("field.delim") or settings.get("delimiter") or ",",
             header=settings.get("skip.header.line.count") == "1",
@@ -111,7 +111,9 @@ def _read(spark: SparkSession, table: Table, form: str, paths: list[str], column
         frame = reader.json(paths, primitivesAsString=True)
     spelled = {name.lower(): name for name in frame.columns}
     names: list[str] = [item["Name"] for item in columns]
-    return frame.select(*(F.col(quoted(spelled.get(name.lower(), name))).alias(normalise_name(name)) for name in names))
+    return frame.select(
+        *(F.col(backticked(spelled.get(name.lower(), name))).alias(normalise_name(name)) for name in names)
+    )
 
 
 def _unusable(name: str, problem: str) -> SuiteError:

@@ -8,23 +8,23 @@ from collections.abc import Collection, Iterable
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, functions
 
+from airflow_glue_etl.runtime.columns import backticked
 from airflow_glue_etl.runtime.errors import DataError
-from airflow_glue_etl.runtime.spark.rows import quoted
-from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersion
 from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
 
 _ROWS_PER_TASK = 500_000
 
 
-def read_folders(work: Work, version: TableVersion, urls: Collection[str]) -> DataFrame:
-    schema = ", ".join(f"{quoted(name)} {kind}" for name, kind in version.stored_types.items())
+def read_folders(work: JobWork, version: TableVersion, urls: Collection[str]) -> DataFrame:
+    schema = ", ".join(f"{backticked(name)} {kind}" for name, kind in version.stored_types.items())
     frame = work.spark.read.schema(schema).option("__globPaths__", "false").parquet(*urls)
     # Otherwise each small file would be a task, and become a small file again.
     return frame.coalesce(1 + sum(version.folders[url].rows for url in urls) // _ROWS_PER_TASK)
 
 
-def read_held(work: Work, version: TableVersion, wanted: Iterable[KeptFile]) -> DataFrame | None:
+def read_held(work: JobWork, version: TableVersion, wanted: Iterable[KeptFile]) -> DataFrame | None:
     """The rows of these source files; None if no folder has any."""
     wanted = set(wanted)
     urls = {held.folder for held in wanted if held.folder}
@@ -44,7 +44,7 @@ def read_held(work: Work, version: TableVersion, wanted: Iterable[KeptFile]) -> 
 def conformed(frame: DataFrame, version: TableVersion) -> DataFrame:
     """With the columns of `version`, in its order and of its types."""
     values = (
-        f"try_cast({quoted(name) if name in frame.columns else 'NULL'} AS {kind}) AS {quoted(name)}"
+        f"try_cast({backticked(name) if name in frame.columns else 'NULL'} AS {kind}) AS {backticked(name)}"
         for name, kind in version.stored_types.items()
     )
     return frame.selectExpr(*values)
@@ -58,7 +58,7 @@ def retyped(before: TableVersion, after: TableVersion) -> list[str]:
 def check_retyping(frame: DataFrame, before: TableVersion, after: TableVersion) -> None:
     """Refuse a newly declared type that would change a value already stored."""
     for name in retyped(before, after):
-        column, old, new = quoted(name), before.stored_types[name], after.stored_types[name]
+        column, old, new = backticked(name), before.stored_types[name], after.stored_types[name]
         try:
             changed = frame.where(f"NOT try_cast(try_cast({column} AS {new}) AS {old}) <=> {column}")
         except AnalysisException:  # Spark has no cast between the two

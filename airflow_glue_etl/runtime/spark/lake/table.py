@@ -12,36 +12,46 @@ from functools import reduce
 
 from pyspark.sql import DataFrame
 
-from airflow_glue_etl.runtime.columns import parse_type
+from airflow_glue_etl.runtime.columns import TEXTS, parse_type
 from airflow_glue_etl.runtime.errors import DataError, PermanentError
+from airflow_glue_etl.runtime.ingest.rules import KnownColumns
 from airflow_glue_etl.runtime.s3 import in_parallel, split_url
+from airflow_glue_etl.runtime.spark.frames import spark_type
 from airflow_glue_etl.runtime.spark.lake.folders import check_retyping, conformed, read_folders, read_held, retyped
 from airflow_glue_etl.runtime.spark.lake.keyed import write_merged
-from airflow_glue_etl.runtime.spark.rows import spark_type
-from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.store.lake_versions import DataFolder, KeptFile, TableVersion, TableVersions
+from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING, ROW, DataFile, Manifest, SourceFile, batch_number
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, select
 
 
-class Table:
-    def __init__(self, work: Work, path: str, complete: bool) -> None:
+class LakeTable:
+    def __init__(self, work: JobWork, path: str, complete: bool) -> None:
         """`complete` is whether this run reads the source from its beginning."""
         self.work, self.versions = work, TableVersions(work.store.objects, path)
         last = self.versions.newest()
-        if last is None and not complete and work.store.note("columns"):
+        if last is None and not complete and work.store.read(KnownColumns) != KnownColumns():
             raise PermanentError(self.versions.reset_advice)
         self.last = last or TableVersion("", work.store.root)
         self.last.check_owner(work.store.root, path)
         self.folders = dict(self.last.folders)
-        # From the last version and not from the catalog, which lags while a batch waits to be published.
-        work.store.write_note("table", {"columns": self.last.columns})
+
+    @property
+    def types(self) -> TableTypes:
+        """From the last version and not from the catalog, which lags while a batch waits to be published."""
+        typed = ((name, kind) for name, kind in self.last.columns.items() if name not in self.last.blank)
+        return TableTypes({name: "varchar" if parse_type(kind).kind in TEXTS else kind for name, kind in typed})
 
     def add(self, batch: Manifest) -> None:
         load = {"append": self._append, "upsert": self._upsert, "snapshot": self._snapshot}[self.work.spec.mode]
         columns = self._columns(batch)
         stored = {name: spark_type(parse_type(kind)) for name, kind in (columns | BOOKKEEPING).items()}
-        version = load(batch, replace(self.last, id=batch.id, columns=columns, stored_types=stored, counts={}))
+        given = {column.name: column.origin == "blank" for column in batch.columns if batch.rows}
+        blank = [name for name in columns if given.get(name, name in self.last.blank)]
+        version = load(
+            batch, replace(self.last, id=batch.id, columns=columns, stored_types=stored, counts={}, blank=blank)
+        )
         used = {*version.table, *(held.folder for held in version.held)}
         self.versions.write(replace(version, folders={url: kept for url, kept in self.folders.items() if url in used}))
 
@@ -106,7 +116,7 @@ class Table:
         return [replace(held, folder=self._url("kept")) if held in moving else held for held in standing.values()]
 
     def _merge(self, batch: Manifest, version: TableVersion) -> TableVersion:
-        frames = [self.work.spark.read.parquet(batch.data[0].url.rpartition("/")[0])] if batch.rows else []
+        frames = [self.work.frame(batch)] if batch.rows else []
         if self.last.table:
             frames.append(read_folders(self.work, self.last, self.last.table))
             if self.work.spec.mode == "upsert":

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from airflow_glue_etl.runtime.columns import parse_type
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.spark.build import Input
 from airflow_glue_etl.runtime.spark.lake.folders import read_held
-from airflow_glue_etl.runtime.spark.rows import NO_TEXT, ORIGIN, REMARKS, Rows, quoted
-from airflow_glue_etl.runtime.spark.typed_input import TypedInput
-from airflow_glue_etl.runtime.spark.work import Work
+from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersions
 from airflow_glue_etl.runtime.store.records import latest_files
 
 
-def read_upstream(work: Work, numbers: Collection[int]) -> TypedInput:
+def read_upstream(work: JobWork, numbers: Collection[int]) -> Input:
     """Each journal entry says up to which batch the upstream had published."""
     version = TableVersions(work.store.objects, work.spec.source).newest(published=True)
     if version is None:
@@ -25,15 +23,10 @@ def read_upstream(work: Work, numbers: Collection[int]) -> TypedInput:
     until = float("inf") if is_last else _published_by(work, max(numbers))
     wanted = [held for held in _current(version.held, work.spec.mode) if after < held.batch <= until]
     files = sorted((held.file for held in wanted), key=lambda file: file.delivery)
-    frame = read_held(work, version, wanted)
-    if frame is None:
-        return TypedInput(None, files, complete=not after)
-    values = [*map(quoted, version.columns), *ORIGIN, *(f"{NO_TEXT} AS {name}" for name in REMARKS)]
-    rows = Rows(frame.selectExpr(*values), {name: parse_type(kind) for name, kind in version.columns.items()})
-    return TypedInput(rows, files, complete=not after)
+    return Input(files, not after, is_frame=True, frame=read_held(work, version, wanted), types=version.columns)
 
 
-def _published_by(work: Work, number: int) -> int:
+def _published_by(work: JobWork, number: int) -> int:
     marks = latest_files(work.store.entries([number] if number else []))
     return max((mark.delivery for mark in marks if mark.url == work.spec.source), default=0)
 

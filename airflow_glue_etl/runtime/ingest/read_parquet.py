@@ -1,0 +1,132 @@
+"""Reads a piece of a Parquet file: its share of the row groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from airflow_glue_etl.runtime.ingest import blocks
+from airflow_glue_etl.runtime.ingest.blocks import (
+    MAX_ROW_BYTES,
+    Block,
+    Extent,
+    FileFault,
+    Form,
+    Piece,
+    Values,
+    counting,
+)
+from airflow_glue_etl.runtime.ingest.json_text import as_json
+from airflow_glue_etl.runtime.ingest.rules import Rules
+from airflow_glue_etl.runtime.store.records import BOOKKEEPING
+
+_MOST_CELLS = 2_000_000
+_MOST_FETCHED = 128 * 2**20
+
+
+def read_parquet(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
+    if not file.seek(0, 2):
+        return
+    try:
+        yield from _blocks(file, piece, rules)
+    except (ValueError, OSError, OverflowError, pa.ArrowException) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise FileFault(f"cannot be read as Parquet ({cause}). Check source.format, or deliver it again.") from error
+
+
+def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
+    metadata = pq.read_metadata(file)
+    leaves = [metadata.schema.column(place) for place in range(metadata.num_columns)]
+    marks = {leaf.path: "INTERVAL" if leaf.converted_type == "INTERVAL" else leaf.logical_type.type for leaf in leaves}
+    first = 1
+    for number in range(metadata.num_row_groups):
+        group = metadata.row_group(number)
+        if number * piece.count // metadata.num_row_groups != piece.index or not group.num_rows:
+            first += group.num_rows
+            continue
+        chunks = [group.column(place) for place in range(len(leaves))]
+        size, cells = sum(chunk.total_uncompressed_size for chunk in chunks), sum(chunk.num_values for chunk in chunks)
+        if size > MAX_ROW_BYTES * group.num_rows or cells > _MOST_CELLS * group.num_rows:
+            raise FileFault(
+                f"or one soon after it is over {MAX_ROW_BYTES >> 20} MB. Leave its large values out.", first
+            )
+        reader = pq.ParquetFile(
+            file,
+            metadata=metadata,
+            # A long value that many rows share stays one value until the rows have been parted by their true size.
+            read_dictionary=[n for n, chunk in enumerate(chunks) if chunk.has_dictionary_page],
+            # Read as nanoseconds, Spark's INT96 timestamps wrap around outside the years 1677 to 2262.
+            coerce_int96_timestamp_unit="us",
+            pre_buffer=sum(chunk.total_compressed_size for chunk in chunks) <= _MOST_FETCHED,
+            buffer_size=max(2**16, blocks.BLOCK_BYTES // len(chunks)),
+        )
+        carried = BOOKKEEPING if rules.carries_origin else {}
+        own = [place for place, header in enumerate(reader.schema_arrow.names) if header not in carried]
+        headers = tuple(name for name in reader.schema_arrow.names if name not in carried)
+        names = rules.naming.names(headers)
+        rows = 1 + int(group.num_rows * min(blocks.BLOCK_BYTES / (size or 1), _MOST_CELLS / (cells or 1), 1))
+        for whole in reader.iter_batches(rows, row_groups=[number], use_threads=False):
+            for batch in _parted(whole):
+                columns = zip(headers, names, batch.select(own).columns, strict=True)
+                parts = [[_plain(array, header, marks.get(header))] if name else [] for header, name, array in columns]
+                block = rules.naming.block(headers, parts, counting(first, len(batch)), [])
+                block.origin = {name: batch[name] for name in carried if name in batch.schema.names}
+                yield block
+                first += len(batch)
+
+
+def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+    size = sum(map(_repeated_bytes, batch.columns))
+    if size <= 2 * blocks.BLOCK_BYTES or (len(batch) == 1 and size <= MAX_ROW_BYTES):
+        yield batch
+    elif len(batch) == 1:
+        raise FileFault(f"has a row of over {MAX_ROW_BYTES >> 20} MB. Leave its large values out.")
+    else:
+        yield from _parted(batch[: len(batch) // 2])
+        yield from _parted(batch[len(batch) // 2 :])
+
+
+def _repeated_bytes(array: Any) -> int:
+    """What its dictionaries come to when they are spelled out."""
+    kind = array.type
+    if pa.types.is_dictionary(kind) and _is_bytes(kind.value_type):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if pa.types.is_struct(kind):
+        return sum(map(_repeated_bytes, array.flatten()))
+    if pa.types.is_nested(kind):
+        return _repeated_bytes((array.view(pa.list_(kind.field(0))) if pa.types.is_map(kind) else array).flatten())
+    return 0
+
+
+def _is_bytes(kind: pa.DataType) -> bool:
+    return "string" in str(kind) or "binary" in str(kind)
+
+
+def _plain(array: Any, header: str, mark: str | None) -> Values:
+    """Leave only the Arrow types that stand for a kind of value, and not for a way to store one.
+
+    `mark` is the column's logical type in Parquet, which each version of Arrow shows in another way or not at all.
+    """
+    kind, types = array.type, pa.types
+    if isinstance(kind, pa.BaseExtensionType) or types.is_dictionary(kind):
+        return _plain(array.dictionary_decode() if types.is_dictionary(kind) else array.storage, header, mark)
+    if types.is_nested(kind):
+        # A map may have a key twice, so its text is checked as a file's would be.
+        return Values(as_json(array), Form.EMBEDDED if "map<" in str(kind) else Form.NESTED)
+    if mark == "INTERVAL":
+        raise FileFault(
+            f"has {header} as an INTERVAL, which cannot be loaded. Write it as text, or set transform.drop."
+        )
+    if mark == "UUID":
+        digits = pa.array([value and value.hex() for value in array.to_pylist()], pa.string())
+        return Values(pc.replace_substring_regex(digits, "^(.{8})(.{4})(.{4})(.{4})", r"\1-\2-\3-\4-"), Form.TYPED)
+    if _is_bytes(kind):
+        array = array.cast(pa.string() if "string" in str(kind) or mark == "JSON" else pa.binary())
+        array.validate(full=True)
+    elif types.is_float16(kind):
+        array = array.cast(pa.float32())
+    return Values(array, Form.EMBEDDED if mark == "JSON" else Form.TYPED)

@@ -1,0 +1,108 @@
+import csv
+import gzip
+import io
+import random
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.spec import ReadOptions
+
+pytestmark = pytest.mark.usefixtures("_every_way")
+
+CLEAN = 'id,Full Name,amount,day\n1,"Lee, Ann",19.90,2026-03-14\n2,Zoë,5.25,2026-03-15\n'
+ROWS = [(1, "Lee, Ann", Decimal("19.90"), date(2026, 3, 14)), (2, "Zoë", Decimal("5.25"), date(2026, 3, 15))]
+
+
+def separated(mark):
+    return CLEAN.replace(",", mark).replace(f"Lee{mark}", "Lee,")
+
+
+def test_files_as_people_save_them_give_the_clean_rows(pipeline):
+    files = {
+        "clean.csv": CLEAN,
+        "zipped.csv.gz": gzip.compress(CLEAN.encode()),
+        "zipped-unsaid": gzip.compress(CLEAN.encode()),
+        "not-zipped.gz": CLEAN,
+        "_underscore.csv": CLEAN,
+        "odd [1] *{a,b}+%20#?: é.CSV": CLEAN,
+        "bom.csv": "\ufeff" + CLEAN,
+        "utf16.csv": separated("\t").replace("\n", "\r\n").encode("utf-16"),
+        "crlf.csv": CLEAN.replace("\n", "\r\n"),
+        "cr.csv": CLEAN.replace("\n", "\r").rstrip(),
+        "semicolon.csv": separated(";"),
+        "pipe.csv": separated("|"),
+        "sep.csv": "sep=;\n" + separated(";"),
+        "title.csv": "Orders,,,\n,,,\n# Exported: today\n" + CLEAN,
+        "blank-rows.csv": "\n" + CLEAN.replace("\n2", '\n\n  \n,,,\n"","","",""\n2') + "\n\n",
+        "spaces.csv": CLEAN.replace(",", " , ").replace("Lee , ", "Lee,").replace("Full Name", "FULL_NAME"),
+        "trailing.csv": CLEAN.replace("\n", ",\n"),
+        "swapped.csv": 'day,amount,fullName,ID\n"2026-03-14","19.90","Lee, Ann","1"\n2026-03-15,5.25,Zoë,2\n',
+    }
+    empty = {"empty.csv": "", "blank.csv": "\n", "header.csv": CLEAN.partition("\n")[0]}
+    job = pipeline(key=["id"], columns={"day": "date"}).deliver(files | empty).run()
+    assert job.types == {"id": "bigint", "full_name": "varchar", "amount": "decimal(38,2)", "day": "date"}
+    assert job.by_file == dict.fromkeys(files, ROWS)
+    assert len(job.manifest.sources) == len(files | empty)
+
+
+def test_whatever_a_csv_writer_writes_comes_back(pipeline):
+    chance = random.Random(4)
+    pieces = ["a", "é", ",", '"', '""', "\n", '\n"', '",', " ", "\\", "'", ";", "${x}", "{{ y }}", "\ufffd", "NA"]
+
+    def cell():
+        return "".join(chance.choices(pieces, k=chance.randrange(5)))
+
+    # The first line break comes too late for the look at the file's beginning.
+    rows = [(str(n), "x", "y") for n in range(60)] + [(str(n), cell(), cell()) for n in range(60, 300)]
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([("id", "a", "b"), *rows])
+    files = {"quoted.csv": text.getvalue(), "inches.csv": 'id,a,b\n1,5" disk,"two\n\nlines"\n2,{"k":""},3"\n'}
+    job = pipeline(options=ReadOptions(escape="none")).deliver(files).run()
+    assert job.by_file["quoted.csv"] == [(int(n), a or None, b or None) for n, a, b in rows]
+    assert job.by_file["inches.csv"] == [(1, '5" disk', "two\n\nlines"), (2, '{"k":""}', '3"')]
+
+
+def test_a_quote_that_is_never_closed_fails_the_file_even_under_quarantine(pipeline):
+    job = pipeline(on_bad_rows="quarantine").deliver({"a.csv": 'id,note\n1,"open\n2,swallowed\n'})
+    with pytest.raises(DataError, match=r"a.csv, row 2 has a quote that is not closed properly"):
+        job.run()
+
+
+def test_rows_of_the_wrong_shape_are_quarantined_as_they_were_written(pipeline):
+    text = 'id,a,b\n1,x,y\n2,x\n3,x,y,\n4,"x"y,z\nid,a,b\n,x,y\n7,,\n'
+    job = pipeline(key=["id"], on_bad_rows="quarantine").deliver({"a.csv": text}).run()
+    assert job.rows == [(1, "x", "y"), (7, None, None)]
+    assert [(bad["row"], bad["reason"][:22], bad.get("text") or bad["values"]) for bad in job.quarantined] == [
+        (3, "it has 2 fields where ", "2,x"),
+        (4, "it has 4 fields where ", "3,x,y,"),
+        (5, "text follows a closing", '4,"x"y,z'),
+        (6, "it repeats the header", "id,a,b"),
+        (7, "column id is empty, bu", {"a": "x", "b": "y"}),
+    ]
+    assert (job.manifest.rows_read, job.manifest.quarantined) == (7, {job.spec.source + "a.csv": 5})
+
+
+def test_a_bad_byte_deep_in_a_file_names_the_file_and_the_setting(pipeline, cut_into):
+    cut_into(100_000, 30_000)
+    body = ("id,name\n" + "1,plain text\n" * 30_000 + "2,Zoë €\n").encode("cp1252")
+    with pytest.raises(DataError, match=r"late.csv is not valid utf-8 text. Set source.encoding"):
+        pipeline(on_bad_rows="quarantine").deliver({"late.csv": body}).run()
+    assert pipeline(options=ReadOptions(encoding="cp1252")).deliver({"late.csv": body}).run().rows[-1] == (2, "Zoë €")
+
+
+def test_a_gzip_file_that_breaks_off_late_is_named(pipeline, cut_into):
+    cut_into(100_000, 100_000)
+    noise = random.Random(1).randbytes(400_000).hex("\n", 20)
+    job = pipeline().deliver({"cut.csv.gz": gzip.compress(f"code\n{noise}".encode())[:-1000]})
+    with pytest.raises(DataError, match=r"cut.csv.gz is a damaged gzip file"):
+        job.run()
+
+
+def test_folders_give_columns_and_settings_give_a_header(pipeline):
+    options = ReadOptions(header=["id", "region"], null_values=["\\N"])
+    files = {"Day=2026-03-14/region=eu/a.csv": "1,us\n", "Day=__HIVE_DEFAULT_PARTITION__/b.csv": "2,\\N\n"}
+    job = pipeline(options=options, columns={"day": "date"}).deliver(files).run()
+    assert job.rows == [(1, "us", date(2026, 3, 14)), (2, None, None)]
