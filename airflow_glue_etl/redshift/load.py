@@ -16,10 +16,10 @@ from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was
 from airflow_glue_etl.redshift.pending import Backlog, read_backlog
 from airflow_glue_etl.redshift.retyping import plan_retyping
 from airflow_glue_etl.redshift.sql.ledger import Ledger
-from airflow_glue_etl.redshift.sql.load import LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.schema import occurrences
 from airflow_glue_etl.redshift.sql.staging import Scratch
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
+from airflow_glue_etl.redshift.sql.transaction import LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.widening import is_narrowed
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
