@@ -15,14 +15,14 @@ from airflow_glue_etl.sandbox.protocol import AwsError, Json, invalid
 from airflow_glue_etl.sandbox.spark.java import MISSING_JDBC_DRIVER, find_jdbc_driver
 
 if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.redshift import Warehouse
+    from airflow_glue_etl.sandbox.redshift import SimulatedWarehouse
 
 
 class Control:
     """Each private method is an operation, so nothing else here has a private name."""
 
     def __init__(
-        self, faults: Faults, warehouse: Callable[[], Warehouse], job_run: Callable[[str], SimulatedJobRun]
+        self, faults: Faults, warehouse: Callable[[], SimulatedWarehouse], job_run: Callable[[str], SimulatedJobRun]
     ) -> None:
         self.faults = faults
         self.warehouse = warehouse

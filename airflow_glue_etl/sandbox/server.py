@@ -35,7 +35,7 @@ from airflow_glue_etl.sandbox.storage import SimulatedS3
 from airflow_glue_etl.sandbox.timings import Timings
 
 if TYPE_CHECKING:
-    from airflow_glue_etl.sandbox.redshift import Warehouse
+    from airflow_glue_etl.sandbox.redshift import SimulatedWarehouse
 
 __all__ = ["Sandbox", "Timings"]
 
@@ -66,7 +66,7 @@ class Sandbox:
         self._call_limit = call_limit
         self._cleanup = ExitStack()
         self._regions: dict[str, Glue] = {}
-        self._warehouse: Warehouse | None = None
+        self._warehouse: SimulatedWarehouse | None = None
         self._warehouse_lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -108,13 +108,13 @@ class Sandbox:
         return self._gateway.calls
 
     @property
-    def warehouse(self) -> Warehouse:
-        from airflow_glue_etl.sandbox.redshift import Warehouse
+    def warehouse(self) -> SimulatedWarehouse:
+        from airflow_glue_etl.sandbox.redshift import SimulatedWarehouse
 
         with self._warehouse_lock:
             if self._warehouse is None:
                 s3 = self.client("s3", aws_access_key_id="sandbox-warehouse")
-                warehouse = Warehouse(self.directory / "redshift", s3)
+                warehouse = SimulatedWarehouse(self.directory / "redshift", s3)
                 warehouse.start()
                 self._warehouse = warehouse
             return self._warehouse

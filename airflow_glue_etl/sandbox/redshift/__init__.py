@@ -13,10 +13,10 @@ from .data_api import DataApi
 from .session import SERIALIZATION_FAILURE, Sessions
 from .tokens import SqlError, restore_names
 
-__all__ = ["SqlError", "Warehouse"]
+__all__ = ["SimulatedWarehouse", "SqlError"]
 
 
-class Warehouse:
+class SimulatedWarehouse:
     """One warehouse behind every workgroup and cluster name."""
 
     def __init__(self, directory: Path, s3_client: Any) -> None:

@@ -12,7 +12,7 @@ from psycopg.sql import SQL, Identifier
 
 from .copy_options import Copy
 from .copy_parquet import read_parquet, scan_error
-from .copy_rows import BadRow, Column, Rows
+from .copy_rows import BadRow, CopiedRows, TargetColumn
 from .copy_source import fetch, read_files
 from .copy_text import read_json_paths, read_text
 from .tokens import SqlError, restore_names, unquote
@@ -27,7 +27,7 @@ _COLUMNS = """
 _ERROR_PLACE = re.compile(r"line (\d+)(?:, column (.*?): )?")
 
 
-class Load:
+class CopyLoad:
     """One COPY, inside the caller's transaction. `bad_rows` is what the caller logs, whether or not it fails."""
 
     def __init__(self, connection: psycopg.Connection[Any], s3: Any, copy: Copy) -> None:
@@ -46,7 +46,7 @@ class Load:
             if options.get("json", "auto") not in ("auto", "auto ignorecase", "noshred"):
                 paths = read_json_paths(fetch(self._s3, options["json"]), self._columns)
             for url, content in read_files(self._s3, self._copy):
-                parts: Iterable[Rows]
+                parts: Iterable[CopiedRows]
                 if "parquet" in options:
                     parts = read_parquet(url, content, self._columns, options)
                 else:
@@ -56,8 +56,8 @@ class Load:
             raise SqlError(f"S3ServiceException: {error}") from None
         return loaded
 
-    def _target_columns(self) -> list[Column]:
-        columns = {row[0]: Column(*row) for row in self._connection.execute(_COLUMNS, [self._copy.table])}
+    def _target_columns(self) -> list[TargetColumn]:
+        columns = {row[0]: TargetColumn(*row) for row in self._connection.execute(_COLUMNS, [self._copy.table])}
         explicit_ids = "explicit_ids" in self._copy.options
         names = [unquote(name) for name in self._copy.columns]
         for name in names:
@@ -68,7 +68,7 @@ class Load:
         listed = [columns[name] for name in names]
         return listed or [column for column in columns.values() if explicit_ids or not column.identity]
 
-    def _write(self, url: str, rows: Rows) -> int:
+    def _write(self, url: str, rows: CopiedRows) -> int:
         allowed = int(self._copy.options.get("maxerror", 0))
         for line in sorted(rows.bad):
             self.bad_rows.append((url, rows.bad[line]))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from .copy_rows import Column, Rows, line_numbers, stored_super
+from .copy_rows import CopiedRows, TargetColumn, line_numbers, stored_super
 from .tokens import SqlError
 
 _PAIRS = {
@@ -30,13 +30,15 @@ def scan_error(code: int, context: str) -> SqlError:
     return SqlError(f"Spectrum Scan Error\n  Detail: error: Spectrum Scan Error code: {code} context: {context}")
 
 
-def read_parquet(url: str, content: bytes, columns: list[Column], options: dict[str, str]) -> Iterator[Rows]:
+def read_parquet(
+    url: str, content: bytes, columns: list[TargetColumn], options: dict[str, str]
+) -> Iterator[CopiedRows]:
     try:
         file = pq.ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="us")
         _check_schema(url, file.schema_arrow, columns, options)
         line = 1
         for batch in file.iter_batches():
-            rows = Rows(line_numbers(line, batch.num_rows))
+            rows = CopiedRows(line_numbers(line, batch.num_rows))
             for index, column in enumerate(columns):
                 present = index < batch.num_columns
                 rows.add(column, _convert(batch[index], column) if present else pa.nulls(batch.num_rows, pa.string()))
@@ -46,7 +48,7 @@ def read_parquet(url: str, content: bytes, columns: list[Column], options: dict[
         raise scan_error(15001, f"File '{url}' is not valid Parquet: {error}") from None
 
 
-def _check_schema(url: str, schema: Any, columns: list[Column], options: dict[str, str]) -> None:
+def _check_schema(url: str, schema: Any, columns: list[TargetColumn], options: dict[str, str]) -> None:
     if len(schema) > len(columns) or (len(schema) < len(columns) and "fillrecord" not in options):
         raise scan_error(
             15007,
@@ -63,7 +65,7 @@ def _check_schema(url: str, schema: Any, columns: list[Column], options: dict[st
             )
 
 
-def _pairs(kind: Any, column: Column, options: dict[str, str]) -> bool:
+def _pairs(kind: Any, column: TargetColumn, options: dict[str, str]) -> bool:
     if column.type == "super":
         return "serializetojson" in options
     if column.type == "numeric":
@@ -74,7 +76,7 @@ def _pairs(kind: Any, column: Column, options: dict[str, str]) -> bool:
     return ("int32" if pa.types.is_null(kind) else str(kind)) in _PAIRS.get(column.type, ())
 
 
-def _convert(values: Any, column: Column) -> Any:
+def _convert(values: Any, column: TargetColumn) -> Any:
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     if column.type == "super":

@@ -12,7 +12,7 @@ from .tokens import restore_names
 
 
 @dataclass(frozen=True)
-class Column:
+class TargetColumn:
     stored_name: str
     type: str
     length: int | None
@@ -33,25 +33,25 @@ class Column:
 @dataclass(frozen=True)
 class BadRow:
     line: int
-    column: Column | None
+    column: TargetColumn | None
     code: int
     reason: str
 
 
 @dataclass
-class Rows:
+class CopiedRows:
     """Part of one file: an array for each column, in the form that PostgreSQL reads."""
 
     lines: Any
     arrays: list[Any] = field(default_factory=list)
     bad: dict[int, BadRow] = field(default_factory=dict)
 
-    def reject(self, mask: Any, column: Column, code: int, reason: str) -> None:
+    def reject(self, mask: Any, column: TargetColumn, code: int, reason: str) -> None:
         if pc.any(mask).as_py():
             for line in self.lines.filter(mask).to_pylist():
                 self.bad.setdefault(line, BadRow(line, column, code, reason))
 
-    def add(self, column: Column, values: Any) -> None:
+    def add(self, column: TargetColumn, values: Any) -> None:
         """Add the next column, rejecting the rows that do not fit it."""
         if column.is_text and column.length:
             too_long = pc.greater(pc.binary_length(pc.ascii_rtrim(values, " ")), column.length)

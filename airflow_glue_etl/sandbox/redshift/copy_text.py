@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .copy_rows import BadRow, Column, Rows, line_numbers, stored_super
+from .copy_rows import BadRow, CopiedRows, TargetColumn, line_numbers, stored_super
 from .copy_values import add_text
 from .tokens import SqlError
 
@@ -29,7 +29,9 @@ class _Number(float):
         self.text = text
 
 
-def read_text(url: str, content: bytes, columns: list[Column], options: dict[str, str], paths: list[JsonPath]) -> Rows:
+def read_text(
+    url: str, content: bytes, columns: list[TargetColumn], options: dict[str, str], paths: list[JsonPath]
+) -> CopiedRows:
     for option, codec in _CODECS.items():
         if option in options:
             try:
@@ -48,7 +50,7 @@ def read_text(url: str, content: bytes, columns: list[Column], options: dict[str
     return _read_json(text, columns, options, paths) if "json" in options else _read_delimited(text, columns, options)
 
 
-def read_json_paths(content: bytes | None, columns: list[Column]) -> list[JsonPath]:
+def read_json_paths(content: bytes | None, columns: list[TargetColumn]) -> list[JsonPath]:
     try:
         paths = json.loads(content or b"")["jsonpaths"]
     except (ValueError, KeyError, TypeError):
@@ -58,15 +60,15 @@ def read_json_paths(content: bytes | None, columns: list[Column]) -> list[JsonPa
     return [[int(index) if index else key or quoted for key, quoted, index in _PATH_STEP.findall(p)] for p in paths]
 
 
-def _unreadable(line: int, code: int, reason: str) -> Rows:
-    return Rows(line_numbers(1, 0), bad={line: BadRow(line, None, code, reason)})
+def _unreadable(line: int, code: int, reason: str) -> CopiedRows:
+    return CopiedRows(line_numbers(1, 0), bad={line: BadRow(line, None, code, reason)})
 
 
-def _read_delimited(text: str, columns: list[Column], options: dict[str, str]) -> Rows:
+def _read_delimited(text: str, columns: list[TargetColumn], options: dict[str, str]) -> CopiedRows:
     skipped = int(options.get("ignoreheader", 0))
     body = "".join(text.split("\n", skipped)[skipped:])
     if not body:
-        return Rows(line_numbers(1, 0))
+        return CopiedRows(line_numbers(1, 0))
     quoted = "csv" in options or "removequotes" in options
     delimiter = options.get("delimiter", "," if "csv" in options else "|").replace("\\t", "\t")
     bad: dict[int, BadRow] = {}
@@ -111,14 +113,14 @@ def _read_delimited(text: str, columns: list[Column], options: dict[str, str]) -
     if short:
         lines = pa.concat_arrays([lines, pa.array(list(short), pa.int64())])
         table = pa.concat_tables([table, parse("\n".join(short.values()))])
-    rows = Rows(lines, bad=bad)
+    rows = CopiedRows(lines, bad=bad)
     for column, chunks in zip(columns, table.columns, strict=True):
         values = chunks.combine_chunks()
         add_text(rows, column, pc.if_else(pc.equal(values, options.get("null", "\\N")), None, values), options)
     return rows
 
 
-def _read_json(text: str, columns: list[Column], options: dict[str, str], paths: list[JsonPath]) -> Rows:
+def _read_json(text: str, columns: list[TargetColumn], options: dict[str, str], paths: list[JsonPath]) -> CopiedRows:
     lines, records = [], []
     try:
         for line, record in _json_records(text):
@@ -130,7 +132,7 @@ def _read_json(text: str, columns: list[Column], options: dict[str, str], paths:
             records.append(record)
     except json.JSONDecodeError as error:
         return _unreadable(error.lineno, 1216, f"Invalid JSON: {error.msg}")
-    rows = Rows(pa.array(lines, pa.int64()))
+    rows = CopiedRows(pa.array(lines, pa.int64()))
     for index, column in enumerate(columns):
         path: JsonPath = paths[index] if paths else [] if options["json"] == "noshred" else [column.name]
         values = [_follow(record, path) for record in records]

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .copy_rows import Column, Rows, stored_super
+from .copy_rows import CopiedRows, TargetColumn, stored_super
 
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _DATE = r"\d{4}-\d\d?-\d\d?"
@@ -46,7 +46,7 @@ _DIRECTIVES = {
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def add_text(rows: Rows, column: Column, values: Any, options: dict[str, str]) -> None:
+def add_text(rows: CopiedRows, column: TargetColumn, values: Any, options: dict[str, str]) -> None:
     rows.add(column, _text(values, column, options) if column.is_text else _typed(rows, values, column, options))
 
 
@@ -58,7 +58,7 @@ def _map(function: Any, values: Any) -> Any:
     return pa.array([None if value is None else function(value) for value in values.to_pylist()], pa.string())
 
 
-def _text(values: Any, column: Column, options: dict[str, str]) -> Any:
+def _text(values: Any, column: TargetColumn, options: dict[str, str]) -> Any:
     if "emptyasnull" in options:
         values = _null_where(pc.equal(values, ""), values)
     if "blanksasnull" in options:
@@ -70,7 +70,7 @@ def _text(values: Any, column: Column, options: dict[str, str]) -> Any:
     return values
 
 
-def _typed(rows: Rows, values: Any, column: Column, options: dict[str, str]) -> Any:
+def _typed(rows: CopiedRows, values: Any, column: TargetColumn, options: dict[str, str]) -> Any:
     values = pc.ascii_trim_whitespace(values)
     values = _null_where(pc.equal(values, ""), values)
     if column.type == "super":

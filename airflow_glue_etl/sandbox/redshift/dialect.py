@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from .copy_options import read_copy
-from .plan import Plan
+from .plan import PostgresPlan
 from .queries import QueryRewriter
 from .tables import alter_table, create_table
 from .tokens import (
@@ -33,7 +33,7 @@ _INERT_SETTINGS = (
 
 
 @lru_cache(maxsize=512)
-def translate(sql: str, parameters: Parameters, missing_functions: frozenset[str]) -> list[Plan]:
+def translate(sql: str, parameters: Parameters, missing_functions: frozenset[str]) -> list[PostgresPlan]:
     """A plan for each statement in the text. `missing_functions` are PostgreSQL's that Redshift lacks."""
     plans = []
     for tokens in filter(None, split(tokenize(sql, dict(parameters)), ";")):
@@ -54,7 +54,7 @@ def translate(sql: str, parameters: Parameters, missing_functions: frozenset[str
     return plans
 
 
-def _plan(reader: Reader, queries: QueryRewriter) -> Plan:
+def _plan(reader: Reader, queries: QueryRewriter) -> PostgresPlan:
     tokens = reader.tokens
     if reader.peek() in ("select", "with", "insert", "update", "delete", "("):
         return _query(reader, queries)
@@ -63,52 +63,54 @@ def _plan(reader: Reader, queries: QueryRewriter) -> Plan:
         case "merge":
             return _merge(reader, queries)
         case "copy":
-            return Plan(verb, copy=read_copy(reader))
+            return PostgresPlan(verb, copy=read_copy(reader))
         case "create":
             return _create(reader, queries)
         case "alter" if reader.accept("table"):
             return alter_table(reader, queries)
         case "alter" | "drop" if reader.peek() in ("user", "group", "role", "default"):
-            return Plan(verb, _access_control(tokens))
+            return PostgresPlan(verb, _access_control(tokens))
         case "grant" | "revoke":
-            return Plan(verb, _access_control(tokens))
+            return PostgresPlan(verb, _access_control(tokens))
         case "alter" | "drop" if reader.peek() in ("table", "view", "materialized", "schema"):
-            return Plan(verb, render(tokens))
+            return PostgresPlan(verb, render(tokens))
         case "comment" | "refresh" | "show" | "reset":
-            return Plan(verb, render(tokens))
+            return PostgresPlan(verb, render(tokens))
         case "lock" | "truncate":
             reader.accept("table")
             reader.path()
             while verb == "lock" and reader.accept(","):
                 reader.path()
             reader.expect_end()
-            return Plan(verb, render(tokens))
+            return PostgresPlan(verb, render(tokens))
         case "begin" | "start" | "commit" | "end" | "abort" | "rollback":
             reader.accept("work", "transaction")
             if verb not in ("begin", "start"):
                 reader.expect_end()
             verb = _TRANSACTION_VERBS.get(verb, verb)
-            return Plan(verb, f"{verb} {'read only' if 'only' in tokens else ''}")
+            return PostgresPlan(verb, f"{verb} {'read only' if 'only' in tokens else ''}")
         case "analyze" | "vacuum":
             reader.accept("full", "sort only", "delete only", "reindex", "recluster", "verbose")
             table = ".".join(reader.path()) if reader.peek() not in ("", "to") else ""
-            return Plan(verb, table and f"analyze {table}", outside_transaction="VACUUM" if verb == "vacuum" else "")
+            return PostgresPlan(
+                verb, table and f"analyze {table}", outside_transaction="VACUUM" if verb == "vacuum" else ""
+            )
         case "set":
             reader.accept("session", "local")
             if reader.accept(*_INERT_SETTINGS):
-                return Plan(verb)
+                return PostgresPlan(verb)
             if reader.accept(*_SHARED_SETTINGS):
-                return Plan(verb, render(tokens))
+                return PostgresPlan(verb, render(tokens))
             raise SqlError(f'unrecognized configuration parameter "{reader.peek()}"')
         case "explain":
             reader.accept("verbose")
-            return Plan(verb, f"explain {_query(Reader(reader.until()), queries).sql}")
+            return PostgresPlan(verb, f"explain {_query(Reader(reader.until()), queries).sql}")
         case "unload" | "call" | "prepare" | "execute" | "declare":
             raise SqlError(f"the sandbox does not emulate {verb.upper()}")
     raise syntax_error(verb)
 
 
-def _query(reader: Reader, queries: QueryRewriter) -> Plan:
+def _query(reader: Reader, queries: QueryRewriter) -> PostgresPlan:
     tokens = reader.until("select", "insert", "update", "delete", "merge")
     verb = reader.accept("insert", "update", "delete", "merge") or "select"
     if verb == "merge" or (verb == "insert" and tokens):
@@ -123,10 +125,10 @@ def _query(reader: Reader, queries: QueryRewriter) -> Plan:
             raise syntax_error(reader.peek())
         tokens += {"insert": ["insert", "into"], "update": ["update"], "delete": ["delete", "from"]}[verb]
         tokens.append(render(reader.tokens[start : reader.position]))
-    return Plan(verb, render(queries.rewrite(tokens + reader.until())))
+    return PostgresPlan(verb, render(queries.rewrite(tokens + reader.until())))
 
 
-def _merge(reader: Reader, queries: QueryRewriter) -> Plan:
+def _merge(reader: Reader, queries: QueryRewriter) -> PostgresPlan:
     reader.expect("into")
     target_at = reader.position
     path = reader.path()
@@ -144,7 +146,7 @@ def _merge(reader: Reader, queries: QueryRewriter) -> Plan:
     if reader.accept("remove duplicates"):
         reader.expect_end()
         same_columns = f"select * from {target} union all select * from {source} limit 0"
-        return Plan("merge", f"{same_columns}; {head} delete; insert into {target} select * from {source}")
+        return PostgresPlan("merge", f"{same_columns}; {head} delete; insert into {target} select * from {source}")
     for word in ("when", "matched", "then"):
         reader.expect(word)
     action = reader.expect("update set", "delete")
@@ -155,7 +157,9 @@ def _merge(reader: Reader, queries: QueryRewriter) -> Plan:
     reader.expect("values")
     values = render(queries.rewrite(reader.group()))
     reader.expect_end()
-    return Plan("merge", f"{head} {action} {assignments} when not matched then insert {columns} values ({values})")
+    return PostgresPlan(
+        "merge", f"{head} {action} {assignments} when not matched then insert {columns} values ({values})"
+    )
 
 
 def _until_clause(reader: Reader) -> Tokens:
@@ -169,7 +173,7 @@ def _until_clause(reader: Reader) -> Tokens:
     return reader.tokens[start : reader.position]
 
 
-def _create(reader: Reader, queries: QueryRewriter) -> Plan:
+def _create(reader: Reader, queries: QueryRewriter) -> PostgresPlan:
     tokens = reader.tokens
     reader.accept("local")
     if phrase := reader.accept("table", "temp table", "temporary table"):
@@ -184,15 +188,15 @@ def _create(reader: Reader, queries: QueryRewriter) -> Plan:
         late = query[-4:] == ["with", "no", "schema", "binding"]
         definition = f"{columns} as {render(queries.rewrite(query[:-4] if late else query))}"
         follow_ups = [f"SELECT pg_redshift.unbind({literal(name)}::regclass, {literal(definition)})"] if late else []
-        return Plan("create", f"create {phrase} {name} {definition}", follow_ups)
+        return PostgresPlan("create", f"create {phrase} {name} {definition}", follow_ups)
     if reader.accept("schema"):
-        return Plan("create", render(tokens[: find(tokens, ["quota"], 3)]))
+        return PostgresPlan("create", render(tokens[: find(tokens, ["quota"], 3)]))
     if reader.accept("database"):
-        return Plan("create", f"create database {reader.name()}", outside_transaction="CREATE DATABASE")
+        return PostgresPlan("create", f"create database {reader.name()}", outside_transaction="CREATE DATABASE")
     if reader.peek() in ("user", "group", "role"):
         if reader.peek() == "user" and "password" not in tokens:
             raise SqlError("CREATE USER needs a PASSWORD, or PASSWORD DISABLE")
-        return Plan("create", _access_control(tokens))
+        return PostgresPlan("create", _access_control(tokens))
     raise SqlError(f'SQL command "CREATE {reader.peek().upper()}" is not supported')
 
 

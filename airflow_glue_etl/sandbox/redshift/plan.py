@@ -6,7 +6,7 @@ from .copy_options import Copy
 
 
 @dataclass
-class Plan:
+class PostgresPlan:
     verb: str
     sql: str = ""
     # Run after `sql`, in its transaction, unless IF NOT EXISTS found the table.

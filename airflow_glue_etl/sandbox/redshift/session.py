@@ -17,11 +17,11 @@ from psycopg.types.string import ByteaLoader
 
 from . import functions
 from .cluster import Cluster
-from .copy_load import Load
+from .copy_load import CopyLoad
 from .copy_options import Copy
 from .copy_rows import super_as_json
 from .dialect import Parameters, translate
-from .plan import Plan
+from .plan import PostgresPlan
 from .tokens import SqlError, identifier, restore_names
 
 MOST_IDLE_SESSIONS = 8
@@ -115,10 +115,10 @@ class Session:
     def in_transaction(self) -> bool:
         return self.connection.info.transaction_status != TransactionStatus.IDLE
 
-    def plans(self, sql: str, parameters: Parameters = ()) -> list[Plan]:
+    def plans(self, sql: str, parameters: Parameters = ()) -> list[PostgresPlan]:
         return translate(sql, parameters, self._sessions.missing_functions)
 
-    def run(self, plan: Plan, query_id: int) -> Outcome:
+    def run(self, plan: PostgresPlan, query_id: int) -> Outcome:
         if plan.outside_transaction and self.in_transaction:
             raise SqlError(f"{plan.outside_transaction} cannot run inside a transaction block")
         for *_, name in plan.relations:
@@ -133,7 +133,7 @@ class Session:
 
     def control(self, command: str) -> None:
         """BEGIN, COMMIT or ROLLBACK."""
-        self.run(Plan(command, command), 0)
+        self.run(PostgresPlan(command, command), 0)
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -149,7 +149,7 @@ class Session:
         # A request to cancel may still be on its way.
         return not self._cancelled
 
-    def _execute(self, plan: Plan) -> Outcome:
+    def _execute(self, plan: PostgresPlan) -> Outcome:
         if plan.relations and self.in_transaction:
             names = [".".join(map(identifier, path)) for path in plan.relations]
             if newer := self.connection.execute(_NEWER_THAN_SNAPSHOT, [names]).fetchone():
@@ -168,7 +168,7 @@ class Session:
 
     def _copy(self, copy: Copy, query_id: int) -> Outcome:
         [ids] = self.connection.execute("SELECT txid_current(), %s::regclass::oid", [copy.table])
-        load = Load(self.connection, self._sessions.s3, copy)
+        load = CopyLoad(self.connection, self._sessions.s3, copy)
         try:
             count = load.run()
         finally:
@@ -177,7 +177,7 @@ class Session:
         self.connection.execute(f"SET redshift.copy_count = {count}; SET redshift.copy_id = {query_id}".encode())
         return Outcome(-1)
 
-    def _log_bad_rows(self, load: Load, ids: list[int]) -> None:
+    def _log_bad_rows(self, load: CopyLoad, ids: list[int]) -> None:
         """Log on another connection, so that the rows survive the rollback."""
         entries = []
         for url, row in load.bad_rows:
@@ -188,7 +188,9 @@ class Session:
 
     def _reword(self, error: psycopg.Error) -> str:
         message = error.diag.message_primary or str(error)
-        if isinstance(error, errors.SerializationFailure):
+        # Of two transactions that create one schema or table at once, the later breaks a key of PostgreSQL's catalog.
+        created_meanwhile = isinstance(error, errors.UniqueViolation) and error.diag.schema_name == "pg_catalog"
+        if created_meanwhile or isinstance(error, errors.SerializationFailure):
             return SERIALIZATION_FAILURE
         if isinstance(error, errors.CardinalityViolation) and message.startswith("MERGE"):
             return "Found multiple matches to update the same tuple."

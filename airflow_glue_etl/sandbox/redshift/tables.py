@@ -2,7 +2,7 @@
 
 from .datatypes import read_type
 from .functions import words
-from .plan import Plan
+from .plan import PostgresPlan
 from .queries import QueryRewriter
 from .tokens import Reader, SqlError, find, literal, render, split, syntax_error, unquote
 
@@ -152,7 +152,7 @@ def _identity(reader: Reader, column_type: str, *, always: bool) -> str:
     return f"generated {'always' if always else 'by default'} as identity ({sequence})"
 
 
-def create_table(reader: Reader, queries: QueryRewriter, *, temporary: bool) -> Plan:
+def create_table(reader: Reader, queries: QueryRewriter, *, temporary: bool) -> PostgresPlan:
     if_absent = reader.accept("if not exists")
     table = _Table(reader, queries)
     temporary = temporary or unquote(table.path[-1]).startswith("#")
@@ -162,7 +162,7 @@ def create_table(reader: Reader, queries: QueryRewriter, *, temporary: bool) -> 
     if "as" not in reader.tokens:
         elements = [table.element(Reader(element)) for element in split(reader.group())]
         table.attributes(reader)
-        return Plan("create", f"{head} ({', '.join(filter(None, elements))})", table.follow_ups)
+        return PostgresPlan("create", f"{head} ({', '.join(filter(None, elements))})", table.follow_ups)
     if if_absent:
         raise syntax_error("as")
     columns = f"({', '.join(reader.names())})" if reader.peek() == "(" else ""
@@ -171,14 +171,14 @@ def create_table(reader: Reader, queries: QueryRewriter, *, temporary: bool) -> 
     if reader.peek() not in ("select", "with", "(") or reader.tokens[-2:] == ["no", "data"]:
         raise syntax_error(reader.tokens[-1])
     queries.relations.append([unquote(part) for part in table.path])
-    return Plan("create as", f"{head} {columns} as {render(queries.rewrite(reader.until()))}", table.follow_ups)
+    return PostgresPlan("create as", f"{head} {columns} as {render(queries.rewrite(reader.until()))}", table.follow_ups)
 
 
-def alter_table(reader: Reader, queries: QueryRewriter) -> Plan:
+def alter_table(reader: Reader, queries: QueryRewriter) -> PostgresPlan:
     if reader.peek() == "if":
         raise syntax_error("exists")
     table = _Table(reader, queries)
-    plan = Plan("alter", follow_ups=table.follow_ups)
+    plan = PostgresPlan("alter", follow_ups=table.follow_ups)
     head = f"alter table {table.name}"
     if reader.accept("add"):
         plan.sql = _add(reader, table, head)

@@ -4,7 +4,7 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from airflow_glue_etl.sandbox.redshift import Warehouse
+from airflow_glue_etl.sandbox.redshift import SimulatedWarehouse
 
 TARGET = {"WorkgroupName": "any", "Database": "dev"}
 _numbers = itertools.count()
@@ -21,7 +21,7 @@ def redshift_s3():
 
 @pytest.fixture(scope="session")
 def shared_warehouse(tmp_path_factory, redshift_s3):
-    warehouse = Warehouse(tmp_path_factory.mktemp("redshift"), redshift_s3)
+    warehouse = SimulatedWarehouse(tmp_path_factory.mktemp("redshift"), redshift_s3)
     warehouse.start()
     yield warehouse
     warehouse.stop()

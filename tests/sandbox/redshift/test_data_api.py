@@ -61,6 +61,17 @@ def test_creating_a_table_fixes_the_snapshot(run, rows):
     assert run("UPDATE t SET a = a + 10", SessionId=session)["Error"].startswith("ERROR: 1023")
 
 
+@pytest.mark.parametrize("create", ["CREATE SCHEMA IF NOT EXISTS raced", "CREATE TABLE IF NOT EXISTS t (a int)"])
+def test_the_later_of_two_creations_at_once_is_a_serialization_failure(warehouse, run, submit, wait, create):
+    session = run("BEGIN", **KEEP)["SessionId"]
+    run(create, SessionId=session)
+    later = submit(create)
+    # It cannot end before the first does, so this only gives it time to get as far as it can.
+    warehouse.handle("DescribeStatement", {"Id": later["Id"], "WaitTimeSeconds": 2})
+    run("COMMIT", SessionId=session)
+    assert wait(later)["Error"].startswith("ERROR: 1023")
+
+
 def test_a_table_newer_than_the_snapshot_is_missing(run, rows):
     session = run("BEGIN", **KEEP)["SessionId"]
     run("SELECT 1", SessionId=session)
