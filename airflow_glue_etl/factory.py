@@ -18,15 +18,7 @@ import pendulum
 from pydantic import ValidationError
 
 from airflow_glue_etl.airflow_support import compat
-from airflow_glue_etl.airflow_support.compat import (
-    DAG,
-    AirflowFailException,
-    Asset,
-    BaseOperator,
-    Param,
-    asset_at,
-    get_parsing_context,
-)
+from airflow_glue_etl.airflow_support.compat import DAG, Asset, Param
 from airflow_glue_etl.config import ConfigError, Pipeline, Project, load_project
 from airflow_glue_etl.config.scheduling import Callback, Scheduling
 from airflow_glue_etl.config.summary import summarise
@@ -68,7 +60,7 @@ def load_dags(namespace: MutableMapping[str, Any], folder: str | os.PathLike[str
     stops scheduling every DAG of a Python file that has one.
     """
     folder = Path(namespace.get("__file__", "")).parent / folder
-    wanted = get_parsing_context()
+    wanted = compat.get_parsing_context()
     dag_id = wanted.dag_id and wanted.dag_id.removesuffix(_WATCHER_SUFFIX)
     # A real task was scheduled from a sound pipeline, so the checks between files need not be made again.
     project = load_project(folder, only=dag_id if wanted.task_id not in (None, _REPORT_TASK) else None)
@@ -118,7 +110,7 @@ def _arrivals(pipeline: Pipeline) -> Asset:
     """An asset with an event for each burst of files. Airflow 2 has no watchers, so there a second DAG makes them."""
     from airflow_glue_etl.operators.on_arrival import ArrivalSettings, FilesLandedSensor, FilesLandedTrigger
 
-    asset = asset_at(f"glue-etl://arrivals/{pipeline.name}")
+    asset = compat.asset_at(f"glue-etl://arrivals/{pipeline.name}")
     if compat.AIRFLOW_3:
         asset.watchers = [compat.AssetWatcher(pipeline.name, FilesLandedTrigger(**vars(ArrivalSettings.of(pipeline))))]
         return asset
@@ -177,7 +169,7 @@ def _asset(pipeline: Pipeline) -> Asset:
         host = ".".join(filter(None, [redshift.workgroup or redshift.cluster, pipeline.aws.region])).rpartition("/")[2]
         schema, _, table = _unfilled(target.table).replace("/", "_").rpartition(".")
         uri = f"redshift://{host}:5439/{redshift.database}/{schema or 'public'}/{table}"
-    return asset_at(quote(_unfilled(uri), safe=":/="))
+    return compat.asset_at(quote(_unfilled(uri), safe=":/="))
 
 
 def _unfilled(text: str) -> str:
@@ -199,7 +191,7 @@ def _trigger_form() -> dict[str, Param]:
     }
 
 
-class ReportProblems(BaseOperator):
+class ReportProblems(compat.BaseOperator):
     """Fails with the faults in a pipeline's files."""
 
     def __init__(self, *, message: str, **arguments: Any) -> None:
@@ -207,7 +199,7 @@ class ReportProblems(BaseOperator):
         self.message = message
 
     def execute(self, context: Any) -> None:
-        raise AirflowFailException(self.message)
+        raise compat.AirflowFailException(self.message)
 
 
 def _stand_in(project: Project, name: str) -> DAG:

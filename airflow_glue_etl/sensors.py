@@ -8,8 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from airflow_glue_etl.airflow_support import compat
-from airflow_glue_etl.airflow_support.connection import AwsConnection
-from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, DEFAULT_DEFERRABLE, airflow_errors, as_list, watch_from
+from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsOperator, airflow_errors, as_list, watch_from
 from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
@@ -19,23 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["BatchLoadedSensor", "CrawlFinishedSensor", "JobRunSensor", "NewFilesSensor"]
 
 
-class WatchSensor(compat.BaseSensorOperator):
-    """Takes `aws_conn_id`, `region_name`, `verify`, `botocore_config` and `deferrable`, as the operators do."""
-
-    def __init__(
-        self,
-        *,
-        aws_conn_id: str | None = "aws_default",
-        region_name: str | None = None,
-        verify: bool | str | None = None,
-        botocore_config: dict[str, Any] | None = None,
-        deferrable: bool = DEFAULT_DEFERRABLE,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        self.aws_conn_id, self.region_name, self.verify = aws_conn_id, region_name, verify
-        self.botocore_config, self.deferrable = botocore_config, deferrable
-
+class WatchSensor(AwsOperator, compat.BaseSensorOperator):
     def watch(self, context: Context) -> SensorWatch:
         raise NotImplementedError
 
@@ -43,13 +26,12 @@ class WatchSensor(compat.BaseSensorOperator):
         from airflow_glue_etl.triggers import WatchTrigger
 
         with airflow_errors():
-            self._connection = AwsConnection(self.aws_conn_id, self.region_name, self.verify, self.botocore_config)
-            self._aws, self._watch = self._connection.clients(), self.watch(context)
+            self._aws, self._watch = self.connection().clients(), self.watch(context)
         if not self.deferrable:
             super().execute(context)
         elif not self.poke(context):
             self._watch.every = self.poke_interval
-            trigger = WatchTrigger(self._watch.dump(), asdict(self._connection))
+            trigger = WatchTrigger(self._watch.dump(), asdict(self.connection()))
             self.defer(trigger=trigger, method_name="resume", timeout=timedelta(seconds=self.timeout))
         return self._watch.found
 

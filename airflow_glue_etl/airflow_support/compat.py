@@ -21,34 +21,9 @@ if TYPE_CHECKING:
         get_parsing_context,
     )
     from airflow.sdk.configuration import conf
-    from airflow.sdk.exceptions import AirflowException, AirflowFailException, AirflowSkipException
+    from airflow.sdk.exceptions import AirflowException, AirflowFailException
     from airflow.sdk.execution_time.xcom import XCom
     from airflow.triggers.base import BaseEventTrigger
-
-__all__ = [
-    "AIRFLOW_3",
-    "DAG",
-    "TRIGGERS_HAVE_ON_KILL",
-    "AirflowException",
-    "AirflowFailException",
-    "AirflowSkipException",
-    "Asset",
-    "AssetWatcher",
-    "BaseEventTrigger",
-    "BaseOperator",
-    "BaseOperatorLink",
-    "BaseSensorOperator",
-    "Context",
-    "Param",
-    "Variable",
-    "XCom",
-    "asset_at",
-    "conf",
-    "dag_is_paused",
-    "get_parsing_context",
-    "on_events_of",
-    "task_is_deferred",
-]
 
 _VERSION = tuple(map(int, airflow_version.split(".")[:2]))
 AIRFLOW_3 = _VERSION >= (3, 0)
@@ -58,7 +33,6 @@ TRIGGERS_HAVE_ON_KILL = _VERSION >= (3, 3)
 _MOVES = {
     "AirflowException": ("airflow.exceptions", (3, 2), "airflow.sdk.exceptions"),
     "AirflowFailException": ("airflow.exceptions", (3, 2), "airflow.sdk.exceptions"),
-    "AirflowSkipException": ("airflow.exceptions", (3, 2), "airflow.sdk.exceptions"),
     "Asset": ("airflow.datasets", (3, 0), "airflow.sdk"),
     "AssetWatcher": ("airflow.sdk", (3, 0), "airflow.sdk"),
     "BaseEventTrigger": ("airflow.triggers.base", (3, 0), "airflow.triggers.base"),

@@ -69,8 +69,9 @@ def settings(kind: Callable[..., T], given: dict[str, Any], name: str) -> T:
     return kind(**given)
 
 
-class AwsWorkOperator(compat.BaseOperator):
-    """
+class AwsOperator(compat.BaseOperator):
+    """The arguments that the operators and the sensors share.
+
     :param aws_conn_id: The Airflow connection to AWS. None uses boto3's own credentials.
     :param region_name: By default, the connection's region.
     :param verify: Whether to verify TLS certificates, or the path of a CA bundle.
@@ -94,14 +95,17 @@ class AwsWorkOperator(compat.BaseOperator):
         self.verify = verify
         self.botocore_config = botocore_config
         self.deferrable = deferrable
-        self._waiting: tuple[Watch, Clients] | None = None
-        self._killed = False
-
-    def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
-        raise NotImplementedError
 
     def connection(self) -> AwsConnection:
         return AwsConnection(self.aws_conn_id, self.region_name, self.verify, self.botocore_config)
+
+
+class AwsWorkOperator(AwsOperator):
+    _waiting: tuple[Watch, Clients] | None = None
+    _killed = False
+
+    def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
+        raise NotImplementedError
 
     def execute(self, context: Context) -> Result:
         self._killed = False

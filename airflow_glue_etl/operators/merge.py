@@ -43,18 +43,16 @@ class RedshiftStagingMerge(AwsWorkOperator):
     """
 
     template_fields: Sequence[str] = (
-        *(
-            "source",
-            "table",
-            "staging",
-            "accept",
-            "database",
-            "workgroup",
-            "cluster",
-            "db_user",
-            "secret_arn",
-            "copy_role",
-        ),
+        "source",
+        "table",
+        "staging",
+        "accept",
+        "database",
+        "workgroup",
+        "cluster",
+        "db_user",
+        "secret_arn",
+        "copy_role",
         *AWS_TEMPLATE_FIELDS,
     )
     ui_color = "#dcebfb"

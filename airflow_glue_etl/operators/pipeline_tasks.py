@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from airflow_glue_etl.airflow_support import compat
 from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.operators.base import is_true
-from airflow_glue_etl.operators.crawl import CrawlAndWait
-from airflow_glue_etl.operators.job import BookmarkedGlueJob
+from airflow_glue_etl.operators.glue import BookmarkedGlueJob, CrawlAndWait
 from airflow_glue_etl.operators.merge import RedshiftStagingMerge
 
 if TYPE_CHECKING:
