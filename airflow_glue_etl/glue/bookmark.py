@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.glue.resources import if_exists
 from airflow_glue_etl.glue.runs import Run, argument, find_run, first_attempt_id, runs_of
 from airflow_glue_etl.runtime.errors import PermanentError
 
@@ -79,10 +80,7 @@ class Bookmark:
     def entry(self, run_id: str | None = None) -> Mapping[str, Any]:
         """The bookmark now, or as a run left it; empty if there is none."""
         which: dict[str, Any] = {"RunId": run_id} if run_id else {}
-        try:
-            return self.aws.glue.get_job_bookmark(JobName=self.job, **which)["JobBookmarkEntry"]
-        except self.aws.glue.exceptions.EntityNotFoundException:
-            return {}
+        return if_exists(self.aws.glue.get_job_bookmark, JobName=self.job, **which).get("JobBookmarkEntry") or {}
 
     def run_at(self, position: str | None) -> Run | None:
         """The run at whose end a position is, if Glue still remembers it."""

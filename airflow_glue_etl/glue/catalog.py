@@ -7,15 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.glue.resources import if_exists
 
 CrawledTable = dict[str, Any]
 """`database`, `name`, `location`, and `columns` and `partition_keys`, which map names to Hive types."""
 
 
 def ensure_database(aws: Clients, name: str) -> None:
-    try:
-        aws.glue.get_database(Name=name)
-    except aws.glue.exceptions.EntityNotFoundException:
+    if not if_exists(aws.glue.get_database, Name=name):
         with suppress(aws.glue.exceptions.AlreadyExistsException):
             aws.glue.create_database(DatabaseInput={"Name": name})
 

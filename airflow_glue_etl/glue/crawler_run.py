@@ -15,7 +15,7 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.glue import catalog
-from airflow_glue_etl.glue.resources import console_url, covers, owner_tags, require_owner
+from airflow_glue_etl.glue.resources import console_url, covers, owner_tags, require_owner, undefined
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.s3 import error_code
 
@@ -109,14 +109,10 @@ class CrawlerRun(Work):
 
     def _find_or_create(self) -> Mapping[str, Any]:
         glue = self.aws.glue
-        try:
+        with suppress(glue.exceptions.EntityNotFoundException):
             return glue.get_crawler(Name=self.name)["Crawler"]
-        except glue.exceptions.EntityNotFoundException:
-            if self.definition is None:
-                raise PermanentError(
-                    f"There is no Glue crawler {self.name} in {glue.meta.region_name}. "
-                    "Check the name and the region, or give a definition so that it is created."
-                ) from None
+        if self.definition is None:
+            raise undefined(self.aws, "crawler", self.name)
         self._prepare()
         tags = {**self.definition.get("Tags", {}), **owner_tags(self.owner)}
         request: Any = {**self.definition, "Name": self.name, **({"Tags": tags} if tags else {})}

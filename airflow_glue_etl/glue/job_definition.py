@@ -13,7 +13,7 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.glue.bookmark import OPTION
-from airflow_glue_etl.glue.resources import covers, owner_tags, require_owner
+from airflow_glue_etl.glue.resources import covers, if_exists, owner_tags, require_owner
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects
 
@@ -119,10 +119,7 @@ def as_arguments(arguments: Mapping[str, Any]) -> dict[str, str]:
 
 
 def find_job(aws: Clients, name: str) -> Mapping[str, Any] | None:
-    try:
-        return aws.glue.get_job(JobName=name)["Job"]
-    except aws.glue.exceptions.EntityNotFoundException:
-        return None
+    return if_exists(aws.glue.get_job, JobName=name).get("Job")
 
 
 def changed_fields(job: Mapping[str, Any], request: Mapping[str, Any]) -> list[str]:

@@ -10,6 +10,7 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, Bookmark, BookmarkRequest
 from airflow_glue_etl.glue.job_definition import JobDefinition, as_arguments, deploy, find_job
+from airflow_glue_etl.glue.resources import undefined
 from airflow_glue_etl.glue.runs import (
     LIVE,
     Run,
@@ -85,10 +86,7 @@ class JobRun(Work):
             return result
         existing = find_job(self.aws, self.name)
         if existing is None and self.job.definition is None:
-            raise PermanentError(
-                f"There is no Glue job {self.name} in {self.aws.glue.meta.region_name}. "
-                "Check the name and the region, or give a definition so that it is created."
-            )
+            raise undefined(self.aws, "job", self.name)
         job = self.job.definition.render()[0] if self.job.definition else existing or {}
         self.request.require_support(self.name, job)
         runs = self._recent_runs() if existing else []

@@ -1,16 +1,38 @@
-"""What the crawlers and jobs that we define have in common: an owner, a place in the console, and drift."""
+"""What Glue's crawlers, jobs and the like have in common: being looked up, an owner, a console page, and drift."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, ParamSpec
 from urllib.parse import quote
+
+from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.s3 import error_code
+
+P = ParamSpec("P")
 
 OWNER_TAG = "airflow-glue-etl:owner"
 _CONSOLES = {"aws-cn": "amazonaws.cn", "aws-us-gov": "amazonaws-us-gov.com"}
+
+
+def if_exists(get: Callable[P, Mapping[str, Any]], *args: P.args, **request: P.kwargs) -> Mapping[str, Any]:
+    """Glue's reply to a Get call. Empty if it has no such thing."""
+    try:
+        return get(*args, **request)
+    except ClientError as error:
+        if error_code(error) != "EntityNotFoundException":
+            raise
+        return {}
+
+
+def undefined(aws: Clients, kind: str, name: str) -> PermanentError:
+    return PermanentError(
+        f"There is no Glue {kind} {name} in {aws.glue.meta.region_name}. "
+        "Check the name and the region, or give a definition so that it is created."
+    )
 
 
 def console_url(aws: Clients, page: str, *names: str) -> str:
@@ -25,12 +47,11 @@ def owner_tags(owner: str | None) -> dict[str, str]:
 
 
 def find_connection(aws: Clients, name: str) -> Mapping[str, Any]:
-    try:
-        return aws.glue.get_connection(Name=name, HidePassword=True)["Connection"]
-    except aws.glue.exceptions.EntityNotFoundException:
+    if not (reply := if_exists(aws.glue.get_connection, Name=name, HidePassword=True)):
         raise PermanentError(
             f"There is no Glue connection {name} in {aws.glue.meta.region_name}. Create it, or correct the name."
-        ) from None
+        )
+    return dict(reply["Connection"])
 
 
 def require_owner(aws: Clients, kind: str, name: str, role: str, owner: str | None) -> None:

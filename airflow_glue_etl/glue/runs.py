@@ -11,7 +11,7 @@ from typing import Any
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Watch
 from airflow_glue_etl.glue import job_logs
-from airflow_glue_etl.glue.resources import console_url
+from airflow_glue_etl.glue.resources import console_url, if_exists
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK, GlueEtlError, PermanentError
 
 log = logging.getLogger(__name__)
@@ -28,10 +28,7 @@ def runs_of(aws: Clients, job: str) -> Iterator[Run]:
 
 
 def find_run(aws: Clients, job: str, run_id: str) -> Run | None:
-    try:
-        return aws.glue.get_job_run(JobName=job, RunId=run_id)["JobRun"]
-    except aws.glue.exceptions.EntityNotFoundException:
-        return None
+    return if_exists(aws.glue.get_job_run, JobName=job, RunId=run_id).get("JobRun")
 
 
 def first_attempt_id(run_id: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.glue.catalog import ensure_database
+from airflow_glue_etl.glue.resources import if_exists
 from airflow_glue_etl.runtime.errors import PermanentError
 
 OWNER = "glue_etl_owner"
@@ -55,10 +56,7 @@ class CatalogTable:
 
 def find_table(aws: Clients, database: str, name: str) -> Mapping[str, Any]:
     """Empty if there is none."""
-    try:
-        return aws.glue.get_table(DatabaseName=database, Name=name)["Table"]
-    except aws.glue.exceptions.EntityNotFoundException:
-        return {}
+    return if_exists(aws.glue.get_table, DatabaseName=database, Name=name).get("Table") or {}
 
 
 def put_table(aws: Clients, database: str, definition: Mapping[str, Any], existing: Mapping[str, Any]) -> bool:

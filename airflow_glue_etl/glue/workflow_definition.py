@@ -11,7 +11,7 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.glue.job_definition import as_arguments
-from airflow_glue_etl.glue.resources import covers
+from airflow_glue_etl.glue.resources import covers, if_exists
 from airflow_glue_etl.runtime.errors import PermanentError
 
 log = logging.getLogger(__name__)
@@ -106,11 +106,8 @@ def _name(workflow: str, stage: int) -> str:
 
 def _find(aws: Clients, workflow: str, stage: int) -> Trigger:
     """Empty if there is none."""
-    try:
-        trigger = aws.glue.get_trigger(Name=_name(workflow, stage))["Trigger"]
-    except aws.glue.exceptions.EntityNotFoundException:
-        return {}
-    if trigger.get("WorkflowName") != workflow:
+    trigger: Trigger = if_exists(aws.glue.get_trigger, Name=_name(workflow, stage)).get("Trigger", {})
+    if trigger and trigger.get("WorkflowName") != workflow:
         raise PermanentError(
             f"The Glue trigger {trigger['Name']} exists, but is not in workflow {workflow}. "
             "Delete that trigger, or give the workflow another name."

@@ -10,7 +10,7 @@ from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.glue.resources import console_url
+from airflow_glue_etl.glue.resources import console_url, undefined
 from airflow_glue_etl.glue.workflow_definition import WorkflowDefinition, align_triggers
 from airflow_glue_etl.glue.workflow_graph import Node, first_failures, outcomes, started
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
@@ -96,10 +96,7 @@ class WorkflowRun(Work):
         with suppress(glue.exceptions.EntityNotFoundException):
             return glue.get_workflow(Name=self.name)["Workflow"]
         if self.definition is None:
-            raise PermanentError(
-                f"There is no Glue workflow {self.name} in {glue.meta.region_name}. "
-                "Check the name and the region, or give a definition so that it is created."
-            )
+            raise undefined(self.aws, "workflow", self.name)
         with suppress(glue.exceptions.AlreadyExistsException):
             # A crawler, and a job with a bookmark, can serve only one run at a time.
             glue.create_workflow(Name=self.name, MaxConcurrentRuns=1)

@@ -14,6 +14,7 @@ from botocore.exceptions import ClientError, ParamValidationError
 
 from airflow_glue_etl.aws.waiting import patiently
 from airflow_glue_etl.cli.hive.metastore import Input, Metastore
+from airflow_glue_etl.glue.resources import if_exists
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.s3 import error_code
 
@@ -39,7 +40,7 @@ class Importer:
 
     def database(self, database_id: int, definition: Input) -> None:
         name, wanted = definition["Name"], _stamped(definition)
-        found = self._find("get_database", Name=name).get("Database")
+        found = if_exists(self._call, "get_database", Name=name).get("Database")
         outcome = self._outcome(found, wanted)
         if outcome == "created":
             self._write("create_database", DatabaseInput=wanted)
@@ -54,7 +55,7 @@ class Importer:
 
     def _table(self, database: str, table_id: int, wanted: Input) -> None:
         label = f"{database}.{wanted['Name']}"
-        found = self._find("get_table", DatabaseName=database, Name=wanted["Name"]).get("Table")
+        found = if_exists(self._call, "get_table", DatabaseName=database, Name=wanted["Name"]).get("Table")
         outcome = self._outcome(found, wanted)
         if outcome == "kept":
             self._note("tables", "failed", f"{label}: the catalog has its own table of this name. See --overwrite.")
@@ -126,12 +127,6 @@ class Importer:
         self.counts[kind][outcome] += 1
         if outcome != "unchanged":
             self.say(f"{outcome} {kind.removesuffix('s')} {subject}")
-
-    def _find(self, operation: str, **request: Any) -> Input:
-        try:
-            return self._call(operation, **request)
-        except self.glue.exceptions.EntityNotFoundException:
-            return {}
 
     def _write(self, operation: str, **request: Any) -> Input:
         try:

@@ -12,7 +12,7 @@ from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import BookmarkRequest
 from airflow_glue_etl.glue.crawler_run import drifted_fields
 from airflow_glue_etl.glue.job_definition import changed_fields, find_job
-from airflow_glue_etl.glue.resources import require_owner
+from airflow_glue_etl.glue.resources import if_exists, require_owner
 from airflow_glue_etl.glue.tables import CatalogTable, find_table
 from airflow_glue_etl.pipeline.job_setup import job_spec
 from airflow_glue_etl.pipeline.run_plan import Change, Progress, RunPlan
@@ -55,18 +55,13 @@ class Planner:
         name, definition = self.pipeline.crawler_name, self.source.crawler_definition(self.aws)
         if definition:
             self._database(definition["DatabaseName"])
-        try:
-            drifted = list(drifted_fields(self.aws.glue.get_crawler(Name=name)["Crawler"], definition or {}))
-        except self.aws.glue.exceptions.EntityNotFoundException:
-            drifted = None
+        found = if_exists(self.aws.glue.get_crawler, Name=name).get("Crawler")
+        drifted = list(drifted_fields(found, definition or {})) if found else None
         self._resource("crawler", name, definition is not None, drifted)
 
     def _database(self, name: str) -> None:
-        try:
-            self.aws.glue.get_database(Name=name)
-            change = Change("catalog database", name, "keep")
-        except self.aws.glue.exceptions.EntityNotFoundException:
-            change = Change("catalog database", name, "create")
+        exists = if_exists(self.aws.glue.get_database, Name=name)
+        change = Change("catalog database", name, "keep" if exists else "create")
         if change not in self.plan.changes:
             self.plan.changes.append(change)
 
