@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from airflow_glue_etl.cli import output
 from airflow_glue_etl.cli.project import read_project
 from airflow_glue_etl.config import Project
 from airflow_glue_etl.config.problems import Problem, suggest
@@ -20,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", metavar="DIR", help="the folder of pipelines (default: dags/ if it exists, else this one)"
     )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    output.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         lines = [*map(str, errors), *(f"warning: {warning}" for warning in warnings)]
         lines += [f"skipped: {file} is not a pipeline" for file in skipped]
-        print(*lines, f"{_count(len(names), 'pipeline')}, {_count(len(errors), 'problem')}", sep="\n")
+        problems = output.counted(len(errors), "problem") if errors else "no problems"
+        print(*lines, f"{output.counted(len(names), 'pipeline')}, {problems}", sep="\n")
     return 1 if errors else 0
 
 
@@ -79,7 +81,3 @@ def _tidy(problems: list[Problem]) -> list[Problem]:
 
 def _shortened(file: Path) -> Path:
     return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"

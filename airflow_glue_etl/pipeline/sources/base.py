@@ -107,7 +107,6 @@ class CrawlStep(Work):
 
     def conclude(self, crawl: Result, table: CrawledTable) -> Result:
         """Note the source's catalog table, for a user's script and the next crawl."""
-
         seen = self.memo.get("seen", "")
         self.store.write(SourceTable(table["database"], table["name"], seen, crawl["crawl_seconds"]))
         return {**crawl, "new_files": self.memo.get("new_files", 0)}
