@@ -1,7 +1,5 @@
 """Pipelines to DAGs, with no network call, no database look-up and no heavy import."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import os

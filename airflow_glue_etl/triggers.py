@@ -1,7 +1,5 @@
 """Looks at a watch from the triggerer until the wait is over. Whatever follows is done by a worker."""
 
-from __future__ import annotations
-
 import asyncio
 import contextvars
 import json

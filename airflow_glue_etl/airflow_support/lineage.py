@@ -1,7 +1,5 @@
 """OpenLineage datasets, named as the Amazon provider names them so that the graphs join up."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from airflow.providers.common.compat.openlineage.facet import Dataset

@@ -1,7 +1,5 @@
 """The button that leads from a task to its crawler or job run in the AWS console."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from airflow_glue_etl.airflow_support import compat

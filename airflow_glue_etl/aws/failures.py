@@ -1,7 +1,5 @@
 """Which errors to wait out, which to hand to Airflow's retries, and which to give up on at once."""
 
-from __future__ import annotations
-
 import logging
 import random
 

@@ -4,8 +4,6 @@ Each command is a module with `configure(parser)` and `run(arguments) -> exit st
 the one asked for is imported, so that `--help` and the offline commands start at once.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

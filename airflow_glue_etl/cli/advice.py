@@ -1,7 +1,5 @@
 """A failure of AWS or of this machine, as one line that says what to do."""
 
-from __future__ import annotations
-
 from botocore import exceptions
 
 from airflow_glue_etl.runtime.errors import GlueEtlError

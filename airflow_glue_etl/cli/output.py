@@ -1,7 +1,5 @@
 """How the commands speak: results on stdout; progress, questions and errors on stderr."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import re

@@ -1,7 +1,5 @@
 """What the commands that work on a project share: their options, the pipelines, and clients for AWS."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Running a pipeline when its files land."""
 
-from __future__ import annotations
-
 from datetime import timedelta
 from typing import Annotated, Any
 

@@ -4,8 +4,6 @@ YAML's own typing would turn the column `no` into false, `5.10` into 5.1 and `00
 unless it can be written back letter for letter, and the models decide what it means.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field

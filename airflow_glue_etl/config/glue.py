@@ -1,7 +1,5 @@
 """A pipeline's Glue job and crawler, with the combinations that Glue refuses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 

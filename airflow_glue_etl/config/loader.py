@@ -1,7 +1,5 @@
 """A folder of pipelines: its files, and the rules that hold between them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

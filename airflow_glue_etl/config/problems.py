@@ -1,7 +1,5 @@
 """What is wrong with a file, in words that lead to the fix."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches

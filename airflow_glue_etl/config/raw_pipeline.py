@@ -1,7 +1,5 @@
 """A pipeline before it is validated: its file, laid over the defaults above it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The models as JSON Schema and as the manual's tables of keys."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from datetime import timedelta

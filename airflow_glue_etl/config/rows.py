@@ -1,7 +1,5 @@
 """Where a pipeline's rows come from, what is done to them, and where they go."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 

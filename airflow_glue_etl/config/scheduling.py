@@ -1,7 +1,5 @@
 """What a pipeline passes through to Airflow."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta

@@ -1,7 +1,5 @@
 """Reads a Glue script, without running it, for what would silently defeat its bookmark."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from pathlib import Path

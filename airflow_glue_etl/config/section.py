@@ -1,7 +1,5 @@
 """What every part of a pipeline's configuration has in common."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Self
 

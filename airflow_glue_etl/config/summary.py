@@ -1,7 +1,5 @@
 """A pipeline in a few lines of Markdown, for its page in Airflow."""
 
-from __future__ import annotations
-
 from airflow_glue_etl.config.pipeline import Pipeline
 from airflow_glue_etl.config.rows import Source, Target
 from airflow_glue_etl.config.values import VARIABLE

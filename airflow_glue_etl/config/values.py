@@ -1,7 +1,5 @@
 """The kinds of value in a pipeline: each is checked, and brought to one spelling."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections import Counter

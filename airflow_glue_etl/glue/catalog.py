@@ -1,7 +1,5 @@
 """The Data Catalog's tables, and how they differ from one moment to another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """Run a crawl that began after the task did, and report what it changed."""
 
-from __future__ import annotations
-
 import json
 import logging
 import time

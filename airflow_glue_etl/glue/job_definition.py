@@ -1,7 +1,5 @@
 """A Glue job as we define it: its code in S3, its CreateJob request, and keeping Glue in step with that."""
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Mapping, Sequence

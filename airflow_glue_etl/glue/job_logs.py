@@ -1,7 +1,5 @@
 """Copy a job run's output from CloudWatch into the task's log. Trouble here never fails a task."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Mapping

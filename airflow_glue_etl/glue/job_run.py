@@ -1,7 +1,5 @@
 """Start a Glue job run exactly once, or find the one that an earlier try started, and see it to its end."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 from typing import Any

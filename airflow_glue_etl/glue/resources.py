@@ -1,7 +1,5 @@
 """What Glue's crawlers, jobs and the like have in common: being looked up, an owner, a console page, and drift."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, ParamSpec
 from urllib.parse import quote

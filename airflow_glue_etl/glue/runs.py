@@ -1,7 +1,5 @@
 """A Glue job's runs: listing them, and following one through Glue's own retries to its end."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Iterator, Mapping

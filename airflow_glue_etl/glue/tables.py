@@ -1,7 +1,5 @@
 """Catalog tables that a pipeline defines itself, with no crawler."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any

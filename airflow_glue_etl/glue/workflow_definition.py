@@ -1,7 +1,5 @@
 """A workflow of a crawler and jobs in a row, and the triggers that keep Glue's copy in step with it."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What became of each job and crawler in a workflow run. The run's own status does not say."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Start a Glue workflow once, or find the run that an earlier try started and resume it from the nodes that failed."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What a failed quality gate tells people: how serious it is, whether upstream is to blame, and who else is hit."""
 
-from __future__ import annotations
-
 import logging
 
 from botocore.exceptions import BotoCoreError, ClientError

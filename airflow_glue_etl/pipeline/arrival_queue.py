@@ -1,7 +1,5 @@
 """Waits on a queue for news of files. What a message says does not matter, as each run lists the source for itself."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """From a bucket to a queue: S3 tells EventBridge of each new object, and a rule passes on those of one folder."""
 
-from __future__ import annotations
-
 import json
 import logging
 import re

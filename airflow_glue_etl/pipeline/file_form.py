@@ -1,7 +1,5 @@
 """What a catalog table must say about a source's files, told from the beginning or the footer of one."""
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Sequence

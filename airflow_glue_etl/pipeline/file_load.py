@@ -1,7 +1,5 @@
 """Load files that other tools wrote: journal them, seal them on this worker, and load the batch like any other."""
 
-from __future__ import annotations
-
 import json
 import logging
 import re

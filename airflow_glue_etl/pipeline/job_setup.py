@@ -1,7 +1,5 @@
 """The Glue job that a pipeline's configuration asks for, and the code that goes with it."""
 
-from __future__ import annotations
-
 import io
 import logging
 import re

@@ -1,7 +1,5 @@
 """What a pipeline's next run would do, as its source and its target each fill it in."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 

@@ -4,8 +4,6 @@ Such a script reads its source itself and commits its bookmark before we can sea
 where the bookmark stood before it, and before the next start the last run is either sealed or undone.
 """
 
-from __future__ import annotations
-
 import logging
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Waits for things that someone else brings about. The sensors drive these."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The `transform` step, and the built-in job, which reads the journal through Glue's bookmark."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from typing import Any

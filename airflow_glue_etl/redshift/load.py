@@ -1,7 +1,5 @@
 """Load every sealed batch that a table's ledger lacks."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Turn a load's failed statement into what went wrong with the data, and which batch is to blame."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Compare a table's ledger with the sealed batches, to learn what is left to load."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Find out which of the changes of type that some batches call for can be made. Reads only."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 

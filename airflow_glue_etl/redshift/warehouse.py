@@ -1,7 +1,5 @@
 """Statements through the Redshift Data API."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

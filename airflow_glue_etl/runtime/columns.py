@@ -1,7 +1,5 @@
 """Column names and Redshift types, spelled one way for the YAML, the job, the manifest and the SQL."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence

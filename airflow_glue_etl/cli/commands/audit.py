@@ -15,8 +15,6 @@
 Exit status: 3 if a file is in one of the last four states, or a batch is pending; 1 on an error; otherwise 0.
 """
 
-from __future__ import annotations
-
 import argparse
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """List a pipeline's batches, or give up a pending one. Both read the table's ledger, so they wake the warehouse."""
 
-from __future__ import annotations
-
 import argparse
 
 from airflow_glue_etl.cli import output, project

@@ -1,7 +1,5 @@
 """Show or move a pipeline's bookmark. A move means what it does in Airflow's trigger form, but starts no run."""
 
-from __future__ import annotations
-
 import argparse
 from itertools import islice
 

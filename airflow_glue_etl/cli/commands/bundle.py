@@ -3,8 +3,6 @@
 The zip holds a wheel of the installed package. Making it needs no network, and the same code gives the same bytes.
 """
 
-from __future__ import annotations
-
 import argparse
 import io
 import re

@@ -1,7 +1,5 @@
 """`glue-etl check`: every problem in every file, with no call to AWS or Airflow."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections.abc import Iterator

@@ -7,8 +7,6 @@
 Which role takes which policy, and what could not be told from the pipelines, goes to stderr.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import re

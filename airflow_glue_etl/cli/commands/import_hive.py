@@ -1,7 +1,5 @@
 """`glue-etl import-hive`: copy a Hive metastore into the Glue Data Catalog."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from functools import cache

@@ -4,8 +4,6 @@ Without --sample, the project has an example pipeline, `orders`. With it, the pi
 its columns' types, and a likely key and version. In a project that exists, this adds one more pipeline.
 """
 
-from __future__ import annotations
-
 import argparse
 import re
 import shlex

@@ -5,8 +5,6 @@ This reads the table's columns and ledger, so it wakes the warehouse.
 Exit status: 1 if something was found that would fail the run; otherwise 0.
 """
 
-from __future__ import annotations
-
 import argparse
 
 from airflow_glue_etl.cli import output, project

@@ -1,7 +1,5 @@
 """`glue-etl report`: one HTML page of every pipeline's loads and quality."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """`glue-etl schema`: what a pipeline's file may hold, for editors and for people."""
 
-from __future__ import annotations
-
 import argparse
 import json
 

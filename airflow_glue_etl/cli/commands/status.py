@@ -5,8 +5,6 @@ Loads are as their receipts in S3 tell them; `glue-etl audit` asks the table's l
 Exit status: 1 if a pipeline could not be read; 3 if a batch is pending or a last run failed; otherwise 0.
 """
 
-from __future__ import annotations
-
 import argparse
 import sys
 

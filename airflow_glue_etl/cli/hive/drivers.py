@@ -1,7 +1,5 @@
 """Opens a metastore's database. No error from here or from inside shows the password."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

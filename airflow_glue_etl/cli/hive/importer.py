@@ -1,7 +1,5 @@
 """Writes to the catalog what has changed in the metastore since the last import. It deletes nothing."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """Reads a Hive metastore's tables as the inputs of Glue's CreateDatabase, CreateTable and BatchCreatePartition."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence

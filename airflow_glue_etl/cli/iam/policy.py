@@ -1,7 +1,5 @@
 """A policy that grants are added to, and the ARNs of one account and region."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import defaultdict

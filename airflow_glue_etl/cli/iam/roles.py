@@ -1,7 +1,5 @@
 """What each role must be allowed for one pipeline. An action is on `*` only where IAM has no resource type for it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field

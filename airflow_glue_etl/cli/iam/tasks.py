@@ -1,7 +1,5 @@
 """What a pipeline's Airflow tasks must be allowed, the warehouse apart."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from hashlib import sha256
 

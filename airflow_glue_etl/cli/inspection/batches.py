@@ -1,7 +1,5 @@
 """Every batch that a pipeline has sealed, and what became of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field

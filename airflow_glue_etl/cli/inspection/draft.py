@@ -1,7 +1,5 @@
 """A first pipeline for a sample file: its columns' types, and a likely key and version."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass

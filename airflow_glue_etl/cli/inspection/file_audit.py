@@ -1,7 +1,5 @@
 """Account for every file of a source, from its listing, the journal, the batches' manifests and the ledger."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache

@@ -1,7 +1,5 @@
 """Where a pipeline stands, from S3 and Glue alone, so that the warehouse may sleep."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any

@@ -1,7 +1,5 @@
 """What a pipeline's next run would create, change and load."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from botocore.exceptions import ClientError

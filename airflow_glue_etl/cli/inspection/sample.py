@@ -1,7 +1,5 @@
 """What one file shows of its columns, read as a load would read it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import reduce
 from io import BytesIO

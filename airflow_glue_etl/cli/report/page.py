@@ -1,7 +1,5 @@
 """Histories to HTML. The page has no script and loads nothing; the template escapes every value."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass

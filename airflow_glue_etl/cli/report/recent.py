@@ -1,7 +1,5 @@
 """A pipeline's recent past, read from S3 alone, so that a report never wakes the warehouse."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

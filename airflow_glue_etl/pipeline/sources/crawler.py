@@ -1,7 +1,5 @@
 """The crawler and classifiers that a pipeline's configuration asks for, in Glue's own terms."""
 
-from __future__ import annotations
-
 import json
 from hashlib import sha256
 from typing import Any

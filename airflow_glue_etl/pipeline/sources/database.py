@@ -1,7 +1,5 @@
 """A JDBC or DynamoDB table. Only reading it tells what is new, so there is no journal."""
 
-from __future__ import annotations
-
 import json
 import re
 from hashlib import sha256

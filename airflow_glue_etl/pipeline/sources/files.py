@@ -1,7 +1,5 @@
 """Files that are delivered to a folder in S3."""
 
-from __future__ import annotations
-
 import json
 import logging
 import re

@@ -1,7 +1,5 @@
 """The files that another pipeline has published."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from uuid import uuid4

@@ -1,7 +1,5 @@
 """What the tasks and the commands may ask of any target."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

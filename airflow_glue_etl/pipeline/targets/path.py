@@ -1,7 +1,5 @@
 """A table of Parquet files under a path in S3, which the job writes and the `merge` task publishes."""
 
-from __future__ import annotations
-
 import logging
 import re
 import time

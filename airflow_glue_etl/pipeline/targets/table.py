@@ -1,7 +1,5 @@
 """A Redshift table."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace

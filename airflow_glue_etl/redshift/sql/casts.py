@@ -1,7 +1,5 @@
 """Turn a staged value into the table's type, and say how to tell whether that changed it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from airflow_glue_etl.redshift.sql.text import quote

@@ -1,7 +1,5 @@
 """The side table that says which of a table's columns have a type that nobody chose."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from airflow_glue_etl.redshift.sql.text import TableName, literal

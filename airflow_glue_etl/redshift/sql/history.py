@@ -1,7 +1,5 @@
 """What `scd2` adds to a keyed load: dropping repeats, and closing each version at the next."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from airflow_glue_etl.redshift.sql.keyed import JUDGED, WINNERS, KeyedLoad

@@ -1,7 +1,5 @@
 """Loading by key: judge each staged row against the table, then write only the winners that change something."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from airflow_glue_etl.redshift.sql.schema import Field, valid_from_type

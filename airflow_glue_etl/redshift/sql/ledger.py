@@ -1,7 +1,5 @@
 """A table's ledger: a row for each batch, written in the transaction that loads it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """What in the catalog bars changing a column's type in place, and the statements that get past it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Change columns' types in place, keeping every stored value."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 

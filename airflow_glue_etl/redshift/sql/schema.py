@@ -1,7 +1,5 @@
 """Match batches' columns to a table's by name, and work out what the table lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

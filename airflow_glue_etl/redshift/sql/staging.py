@@ -1,7 +1,5 @@
 """Copy batches into temporary tables, and present them as one relation in the table's types."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

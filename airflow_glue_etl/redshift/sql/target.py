@@ -1,7 +1,5 @@
 """The table to load, and the rules by which rows go into it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which types are wider than which, and so the type that a column takes from its batches."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations
 from math import ceil

@@ -1,7 +1,5 @@
 """An expectation's arguments, checked and read as Great Expectations reads them. All errors are ValueErrors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress

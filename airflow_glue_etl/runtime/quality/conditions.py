@@ -1,7 +1,5 @@
 """Row conditions, brought to the one form in which Great Expectations saves them since 1.9."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

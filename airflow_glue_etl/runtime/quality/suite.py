@@ -1,7 +1,5 @@
 """Expectation suites, read from the JSON that Great Expectations 1.x saves."""
 
-from __future__ import annotations
-
 import difflib
 import json
 from collections.abc import Collection, Mapping

@@ -1,7 +1,5 @@
 """Which objects under a source path are deliveries, and which of them belong together."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

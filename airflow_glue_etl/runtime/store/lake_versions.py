@@ -1,7 +1,5 @@
 """What lies under a `target.path`: folders of Parquet that never change, and versions that say which of them count."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from airflow_glue_etl.runtime.errors import PermanentError

@@ -1,7 +1,5 @@
 """The small records that a pipeline's tasks and its job leave each other under `notes/`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 

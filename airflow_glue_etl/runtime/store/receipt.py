@@ -1,7 +1,5 @@
 """What S3 knows of a table's ledger, so that a run with nothing new can leave the warehouse asleep."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field

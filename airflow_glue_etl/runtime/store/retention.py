@@ -1,7 +1,5 @@
 """Remove what is no longer needed from a pipeline's folder. A pending batch is never touched."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Sequence

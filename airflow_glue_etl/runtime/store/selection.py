@@ -1,7 +1,5 @@
 """Decide which pending batches, and which of their files, go into the next transaction."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 

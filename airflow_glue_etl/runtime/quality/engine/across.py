@@ -1,7 +1,5 @@
 """Row-level expectations that compare a row with the others: uniqueness and order. Each needs a shuffle."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

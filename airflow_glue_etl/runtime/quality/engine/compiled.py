@@ -1,7 +1,5 @@
 """What an expectation is compiled to, and the Spark expressions that all kinds of them share."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence

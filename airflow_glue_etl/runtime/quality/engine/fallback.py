@@ -1,7 +1,5 @@
 """The expectations that are not compiled, run by Great Expectations itself on the job's Spark session."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Expectations that each row meets or breaks by itself."""
 
-from __future__ import annotations
-
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 

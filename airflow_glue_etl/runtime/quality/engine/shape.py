@@ -1,7 +1,5 @@
 """Expectations about the batch's columns and their types, which read no rows."""
 
-from __future__ import annotations
-
 import math
 
 from pyspark.sql import DataFrame, types

@@ -1,7 +1,5 @@
 """Sorts a validated batch into rows to load and rows to quarantine, and takes samples of the failing ones."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

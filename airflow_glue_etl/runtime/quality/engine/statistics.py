@@ -1,7 +1,5 @@
 """Expectations about a figure of the whole batch."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from datetime import date

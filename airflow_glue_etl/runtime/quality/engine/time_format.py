@@ -1,7 +1,5 @@
 """Whether Python's `strptime` would read a text, answered without sending each row to Python where that can be."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime
 
