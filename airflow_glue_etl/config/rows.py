@@ -175,7 +175,7 @@ class Target(Section):
     )
     insert_only: ColumnNames = Field(default_factory=list, description="Columns that an update leaves as they are.")
     schema_change: Annotated[Literal["evolve", "freeze"], lower_case] = Field(
-        default="evolve", description="Whether to add new columns and widen text, or refuse them."
+        default="evolve", description="Whether to add new columns and widen types, or refuse to."
     )
     dist_key: ColumnName | None = Field(default=None, description="The distribution key of a new table.")
     sort_key: ColumnNames = Field(default_factory=list, description="The sort key of a new table.")

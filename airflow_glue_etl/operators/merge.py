@@ -28,7 +28,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     :param mode: `upsert`, `append`, `snapshot` or `scd2`.
     :param delete_when: A SQL condition for rows that delete their key.
     :param insert_only: Columns that an update leaves as they are.
-    :param schema_change: `evolve` adds columns and widens text; `freeze` refuses to.
+    :param schema_change: `evolve` adds columns and widens types; `freeze` refuses to.
     :param columns: Redshift types for some or all columns, by name.
     :param optional: Columns that a file may lack.
     :param rename: New column names, by the name in the file.

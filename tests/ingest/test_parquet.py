@@ -20,7 +20,7 @@ def test_a_file_keeps_its_types(pipeline):
             "at": pa.array([MOMENT], pa.timestamp("ns")),
             "local": pa.array([MOMENT], pa.timestamp("us")),
             "raw": [b"\xff\x00"],
-            "nested": [{"n": [1], "none": None, "at": MOMENT}],
+            "nested": [{"at": MOMENT, "n": [1], "none": None}],
             "_row": [7],
         }
     )
@@ -34,7 +34,7 @@ def test_a_file_keeps_its_types(pipeline):
         (("at", "timestamp"), MOMENT),
         (("local", "timestamp"), MOMENT),
         (("raw", "varbyte"), b"\xff\x00"),
-        (("nested", "super"), '{"n":[1],"none":null,"at":"2026-03-14T10:00:00.123456Z"}'),
+        (("nested", "super"), '{"at":"2026-03-14T10:00:00.123456Z","n":[1],"none":null}'),
         (("row", "bigint"), 7),
         (("day", "varchar"), "1"),
     ]

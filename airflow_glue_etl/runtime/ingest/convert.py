@@ -85,12 +85,12 @@ class Converter:
         (array, form), stored = values, stored_type(self.kind)
         if array.null_count == len(array):
             return Converted(pa.nulls(len(array), stored))
-        if self.kind.kind in (*TEXTS, "super", "varbyte"):
-            return self._bytes(values)
         if pa.types.is_duration(array.type):
             microseconds = self._microseconds(array)
             found = self.convert(Values(microseconds.array, form), rows, habit)
-            return found if microseconds.reasons is None else found._replace(reasons=microseconds.reasons)
+            return _with_reasons(found, microseconds.reasons)
+        if self.kind.kind in (*TEXTS, "super", "varbyte"):
+            return self._bytes(values)
         if form is Form.TYPED and array.type != pa.string() and (direct := self._direct(array)):
             return direct
         text, reasons = as_text(values)

@@ -92,11 +92,13 @@ def _scalars(array: pa.Array) -> pa.Array:
         text = array.cast(pa.timestamp(unit), safe=False).cast(pa.string())
         text = pc.replace_substring_regex(text, r"(\.\d{6})000$", r"\1") if unit == "ns" else text
         return _joined('"', pc.replace_substring(text, " ", "T"), 'Z"' if kind.tz else '"')
+    if types.is_duration(kind):
+        return array.cast(pa.duration("us"), safe=False).cast(pa.int64()).cast(pa.string())
     text = (array.cast(pa.float32()) if types.is_float16(kind) else array).cast(pa.string())
     if types.is_floating(kind):
         for written, wanted in (r"^(-?\d+)$", r"\1.0"), ("^nan$", '"NaN"'), ("^(-?)inf$", r'"\1Infinity"'):
             text = pc.replace_substring_regex(text, written, wanted)
-    elif not (types.is_integer(kind) or types.is_decimal(kind) or types.is_boolean(kind) or types.is_duration(kind)):
+    elif not (types.is_integer(kind) or types.is_decimal(kind) or types.is_boolean(kind)):
         if pc.match_substring_regex(text, r'["\\\x00-\x1f]').true_count:
             return pa.array([item if item is None else _encode(item) for item in text.to_pylist()], pa.string())
         return _joined('"', text, '"')

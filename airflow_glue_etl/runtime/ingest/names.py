@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import product
 from urllib.parse import unquote
@@ -26,7 +26,9 @@ class Naming:
     differs in letter case and spacing, and an entry in snake case means any header that has that as its name.
     """
 
-    def __init__(self, transform: TransformSpec) -> None:
+    def __init__(self, transform: TransformSpec, wanted: Collection[str] = ()) -> None:
+        """`wanted` are the columns that the settings say the batch has."""
+        self.wanted = wanted
         self.entries: dict[str, str | None] = {**transform.rename, **dict.fromkeys(transform.drop)}
         self._found: dict[tuple[str, ...], list[str | None]] = {}
 
@@ -57,11 +59,25 @@ class Naming:
                         f"has the column {header[:200]!r}, but a name needs a letter or a digit, and may have "
                         f"{MAX_NAME_BYTES} bytes at most. Give it another in transform.rename, or drop it."
                     )
+                if name and name not in self.wanted and self.entry(header, headers) is None:
+                    self._refuse_near_entry(header, name, headers)
                 if name in first and not spellings and name not in self.entries.values() and name is not None:
                     raise _collision(name, first[name], header)
                 first[name] = header
             self._found[headers] = names
         return self._found[headers]
+
+    def _refuse_near_entry(self, header: str, name: str, headers: Sequence[str]) -> None:
+        """`Card No` may be the dropped `Card No.` spelled anew, or another column, as `Change` is beside `Change %`."""
+        for entry, new_name in self.entries.items():
+            if normalise_name(entry) == name != new_name and all(
+                self.entry(each, headers) != entry for each in headers
+            ):
+                setting = "transform.rename" if new_name else "transform.drop"
+                raise FileFault(
+                    f"has the column {header!r}, and not the {entry!r} of {setting}. If they are one column, write "
+                    f"that entry as {name}. If not, list {name} under columns, with its type."
+                )
 
     def block(
         self,

@@ -87,7 +87,7 @@ class Rules:
 
     @cached_property
     def naming(self) -> Naming:
-        return Naming(self.spec.transform)
+        return Naming(self.spec.transform, {*self.spec.key, *self.spec.columns, self.spec.version or ""})
 
     @cached_property
     def required(self) -> set[str]:
@@ -99,8 +99,7 @@ class Rules:
     @cached_property
     def expected(self) -> set[str]:
         """Names that show a line to be a header."""
-        spec = self.spec
-        return {"id", *spec.key, *spec.columns, spec.version or "", *map(normalise_name, self.naming.entries)} - {""}
+        return {"id", *self.naming.wanted, *map(normalise_name, self.naming.entries)} - {""}
 
     def names(self, found: list[str]) -> list[str]:
         """A row is replaced whole, so a batch also has the columns that only earlier or future files have."""

@@ -58,7 +58,7 @@ def opened(file: Any, encoding: str) -> Iterator[Head]:
             if not data.startswith(b"\x1f\x8b"):
                 break
             file.seek(0)
-            file = gzip.GzipFile(fileobj=file)
+            file = gzip.GzipFile(fileobj=file, mode="rb")
         else:
             raise FileFault(f"is gzipped more than {_MAX_GZIP_LAYERS} times over. Deliver it gzipped once.")
         for signature, what in _OTHER_FORMATS.items():

@@ -179,7 +179,8 @@ class Writer:
             return f"column {name} is empty, but every row needs it"
         reason = f'column {name}: "{text[:60]}{"..." * (len(text) > 60)}" {why}'
         if self._prior(name).origin == "guessed" and kind != TEXT and "; set" not in why:
-            reason += f"; that type was guessed from earlier values, so set columns.{name}: varchar to load it as text"
+            wider = "timestamp, or " * (kind.kind in ("date", "timestamp") and ":" in text)
+            reason += f"; that type was guessed, so set columns.{name}: {wider}varchar to load it as text"
         return reason
 
 
