@@ -71,7 +71,13 @@ def as_json(draw, types, rows):
 
 def as_parquet(draw, types, rows):
     content, table = io.BytesIO(), pa.table(dict(zip(types, zip(*rows, strict=True), strict=True)))
-    pq.write_table(table, content, row_group_size=draw.randint(1, 20), use_dictionary=draw.random() < 0.5)
+    delta = {
+        name: draw.choice(["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+        for name in types
+        if table[name].type == "string"
+    }
+    encoding = draw.choice([{}, {"use_dictionary": False}, {"use_dictionary": False, "column_encoding": delta}])
+    pq.write_table(table, content, row_group_size=draw.randint(1, 20), **encoding)
     return content.getvalue(), ReadOptions()
 
 

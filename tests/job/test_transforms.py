@@ -1,3 +1,4 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -47,6 +48,41 @@ def test_a_querys_result_is_cast_and_checked_like_a_file(pipeline):
     assert (job.by_file, job.column("_row")) == ({"a.csv": [(1, Decimal("1.5"), 3)]}, [2])
     assert [bad["row"] for bad in job.quarantined] == [3, 4]
     assert job.manifest.rows_filtered == 1
+
+
+KEYED_BY_SIZE = TransformSpec(sql="SELECT concat(sku, '-', size) AS k, price FROM source")
+
+
+@pytest.mark.parametrize("runs", [[["9"], ["9", "9.5"]], [["9", "9.5"]]], ids=["two files", "one file"])
+@pytest.mark.parametrize("together", [False, True])
+def test_a_guessed_column_that_a_query_reads_never_changes_its_result(pipeline, runs, together):
+    job = pipeline(key=["k"], transform=KEYED_BY_SIZE)
+    for number, sizes in enumerate(runs, 1):
+        job.deliver({f"{number}.csv": "sku,size,price\n" + "".join(f"A,{size},1\n" for size in sizes)})
+        if number < len(runs) and not together:
+            assert job.run().column("k") == ["A-9"]
+    with pytest.raises(DataError, match=r"The column size .* Set columns.size to varchar"):
+        job.run()
+    job.spec = replace(job.spec, columns={"size": "varchar"})
+    assert set(job.run().column("k")) == {"A-9", "A-9.5"}
+
+
+def test_a_column_that_a_query_only_passes_on_widens(pipeline):
+    job = pipeline(transform=TransformSpec(sql="SELECT *, upper(name) AS loud FROM source"))
+    job.deliver({"1.csv": "name,price\na,10\n"}).run()
+    assert job.deliver({"2.csv": "name,price\nb,10.5\n"}).run().rows == [("b", Decimal("10.5"), "B")]
+
+
+def test_a_query_does_not_make_one_key_of_two_texts(pipeline):
+    job = pipeline(key=["k"], transform=TransformSpec(sql="SELECT release AS k FROM source"))
+    with pytest.raises(DataError, match=r"Set columns.release to varchar"):
+        job.deliver({"1.csv": "release,id\n1.1,1\n1.10,2\n"}).run()
+
+
+def test_one_files_dates_do_not_settle_anothers_after_a_query(pipeline):
+    job = pipeline(columns={"day": "date"}, transform=TransformSpec(sql="SELECT trim(written) AS day FROM source"))
+    with pytest.raises(DataError, match=r"source.date_order"):
+        job.deliver({"1.csv": "id,written\n1,25/03/2026\n", "2.csv": "id,written\n2,03/04/2026\n"}).run()
 
 
 def test_a_function_may_join_and_select(pipeline):

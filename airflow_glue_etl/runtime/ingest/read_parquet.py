@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 
 import pyarrow as pa
@@ -25,7 +26,8 @@ from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING
 
 _MOST_CELLS = 2_000_000
-_MOST_FETCHED = 128 * 2**20
+_MOST_FETCHED = 256 * 2**20
+_TOO_LARGE = f"has a row of over {MAX_ROW_BYTES >> 20} MB. Leave its large values out."
 
 
 def read_parquet(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
@@ -33,7 +35,7 @@ def read_parquet(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) ->
         return
     try:
         yield from _blocks(file, piece, rules)
-    except (ValueError, OSError, OverflowError, pa.ArrowException) as error:
+    except (ValueError, OSError, IndexError, OverflowError, pa.ArrowException) as error:
         cause = str(error).partition("\n")[0][:200]
         raise FileFault(f"cannot be read as Parquet ({cause}). Check source.format, or deliver it again.") from error
 
@@ -42,41 +44,55 @@ def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
     metadata = pq.read_metadata(file)
     leaves = [metadata.schema.column(place) for place in range(metadata.num_columns)]
     marks = {leaf.path: "INTERVAL" if leaf.converted_type == "INTERVAL" else leaf.logical_type.type for leaf in leaves}
-    first = 1
+    texts = [place for place, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"]
+    carried, first = BOOKKEEPING if rules.carries_origin else {}, 1
     for number in range(metadata.num_row_groups):
-        group = metadata.row_group(number)
-        if number * piece.count // metadata.num_row_groups != piece.index or not group.num_rows:
-            first += group.num_rows
+        if number * piece.count // metadata.num_row_groups != piece.index:
+            first += metadata.row_group(number).num_rows
             continue
-        chunks = [group.column(place) for place in range(len(leaves))]
-        size, cells = sum(chunk.total_uncompressed_size for chunk in chunks), sum(chunk.num_values for chunk in chunks)
-        if size > MAX_ROW_BYTES * group.num_rows or cells > _MOST_CELLS * group.num_rows:
-            raise FileFault(
-                f"or one soon after it is over {MAX_ROW_BYTES >> 20} MB. Leave its large values out.", first
-            )
-        reader = pq.ParquetFile(
-            file,
-            metadata=metadata,
-            # A long value that many rows share stays one value until the rows have been parted by their true size.
-            read_dictionary=[n for n, chunk in enumerate(chunks) if chunk.has_dictionary_page],
-            # Read as nanoseconds, Spark's INT96 timestamps wrap around outside the years 1677 to 2262.
-            coerce_int96_timestamp_unit="us",
-            pre_buffer=sum(chunk.total_compressed_size for chunk in chunks) <= _MOST_FETCHED,
-            buffer_size=max(2**16, blocks.BLOCK_BYTES // len(chunks)),
-        )
-        carried = BOOKKEEPING if rules.carries_origin else {}
-        own = [place for place, header in enumerate(reader.schema_arrow.names) if header not in carried]
-        headers = tuple(name for name in reader.schema_arrow.names if name not in carried)
-        names = rules.naming.names(headers)
-        rows = 1 + int(group.num_rows * min(blocks.BLOCK_BYTES / (size or 1), _MOST_CELLS / (cells or 1), 1))
-        for whole in reader.iter_batches(rows, row_groups=[number], use_threads=False):
-            for batch in _parted(whole):
-                columns = zip(headers, names, batch.select(own).columns, strict=True)
-                parts = [[_plain(array, header, marks.get(header))] if name else [] for header, name, array in columns]
-                block = rules.naming.block(headers, parts, counting(first, len(batch)), [])
-                block.origin = {name: batch[name] for name in carried if name in batch.schema.names}
-                yield block
-                first += len(batch)
+        for batch in chain.from_iterable(map(_parted, _batches(file, metadata, number, texts))):
+            own = [pair for pair in zip(batch.schema.names, batch.columns, strict=True) if pair[0] not in carried]
+            headers = tuple(header for header, _ in own)
+            named = zip(own, rules.naming.names(headers), strict=True)
+            parts = [[_plain(array, header, marks.get(header))] if name else [] for (header, array), name in named]
+            block = rules.naming.block(headers, parts, counting(first, len(batch)), [])
+            block.origin = {name: batch[name] for name in carried if name in batch.schema.names}
+            yield block
+            first += len(batch)
+
+
+def _batches(file: IO[bytes], metadata: Any, number: int, texts: list[int], done: int = 0) -> Iterator[pa.RecordBatch]:
+    """A row group's rows after the first `done`.
+
+    The columns `texts` are read as dictionaries, so that a long value which many rows share stays one value until the
+    rows have been parted by their true size. Their encodings are not looked up first: on a damaged footer, asking for
+    a column's metadata aborts the process.
+    """
+    count, size = metadata.row_group(number).num_rows, metadata.row_group(number).total_byte_size
+    if size > MAX_ROW_BYTES * count > 0:
+        raise FileFault(_TOO_LARGE)
+    reader = pq.ParquetFile(
+        file,
+        metadata=metadata,
+        read_dictionary=texts,
+        # Read as nanoseconds, Spark's INT96 timestamps wrap around outside the years 1677 to 2262.
+        coerce_int96_timestamp_unit="us",
+        pre_buffer=size <= _MOST_FETCHED,
+        buffer_size=max(2**16, blocks.BLOCK_BYTES // (metadata.num_columns or 1)),
+    )
+    rows = 1 + min(max(0, count * blocks.BLOCK_BYTES // max(size, 1)), _MOST_CELLS // (metadata.num_columns or 1))
+    seen = 0
+    try:
+        for batch in reader.iter_batches(rows, row_groups=[number], use_threads=False):
+            yield batch[max(0, done - seen) :]
+            seen += len(batch)
+    except (OSError, pa.ArrowNotImplementedError):
+        if not texts:
+            raise
+        yield from _batches(file, metadata, number, [], seen)  # Arrow makes no dictionary of the delta encodings.
+    else:
+        if seen != count:
+            raise ValueError(f"a row group has {seen:,} of its {count:,} rows")
 
 
 def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
@@ -84,7 +100,7 @@ def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
     if size <= 2 * blocks.BLOCK_BYTES or (len(batch) == 1 and size <= MAX_ROW_BYTES):
         yield batch
     elif len(batch) == 1:
-        raise FileFault(f"has a row of over {MAX_ROW_BYTES >> 20} MB. Leave its large values out.")
+        raise FileFault(_TOO_LARGE)
     else:
         yield from _parted(batch[: len(batch) // 2])
         yield from _parted(batch[len(batch) // 2 :])
