@@ -48,3 +48,13 @@ def test_a_downstream_added_after_the_upstreams_retention_gets_everything(world)
 def test_a_script_of_ones_own_cannot_write_a_path_target(world):
     with pytest.raises(ValueError, match="is written by the built-in job"):
         layer(world, "own", target={"key": ["id"]}, job={"name": "theirs"})
+
+
+def test_guessed_types_widen_in_a_table_in_s3_and_downstream(world):
+    bronze = layer(world, "bronze")
+    silver = layer(world, "silver", bronze, {"key": ["id"]})
+    for name, row in ("1.csv", (1, 10, None)), ("2.csv", (2, "10.5", 9)):
+        world.deliver(name, csv(row, header="id,value,late"))
+        bronze.run(), silver.run()
+    for table in bronze, silver:
+        assert table_rows(table, "id", "value", "late") == [(1, 10, None), (2, 10.5, 9)]
