@@ -66,3 +66,9 @@ def test_a_column_seen_before_stays_in_the_batch(pipeline):
     job = pipeline("json", key=["id"]).deliver({"a.json": '{"id": 1, "note": "x"}'}).run()
     assert job.deliver({"b.json": '{"id": 2}'}).run().rows == [(2, None)]
     assert job.deliver({"c.json": "[]"}).run().types.keys() == {"id", "note"}
+
+
+def test_a_value_too_long_for_any_column_is_not_blamed_on_a_guess(pipeline):
+    text = '{"id": 1, "pages": ["' + "x" * 70_000 + '"]}'
+    job = pipeline("json", key=["id"], on_bad_rows="quarantine").deliver({"a.json": text}).run()
+    assert job.quarantined[0]["reason"].endswith("is over 65,535 bytes long")

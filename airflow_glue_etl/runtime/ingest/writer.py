@@ -178,7 +178,7 @@ class Writer:
         if not why:
             return f"column {name} is empty, but every row needs it"
         reason = f'column {name}: "{text[:60]}{"..." * (len(text) > 60)}" {why}'
-        if self._prior(name).origin == "guessed" and kind != TEXT and "; set" not in why:
+        if self._prior(name).origin == "guessed" and kind != TEXT and not ("; set" in why or "bytes long" in why):
             wider = "timestamp, or " * (kind.kind in ("date", "timestamp") and ":" in text)
             reason += f"; that type was guessed, so set columns.{name}: {wider}varchar to load it as text"
         return reason
