@@ -130,7 +130,7 @@ def test_status_shows_why_the_last_run_failed(etl, world):
         world.run()
     result = etl("status")
     assert result.status == 3
-    assert "cannot be a key" in result.out
+    assert "column id is empty, but every row needs it" in result.out
 
 
 def test_a_rewind_reads_the_named_run_again_and_a_reset_everything(etl, world):
