@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -95,14 +96,15 @@ class Converter:
             return direct
         text, reasons = as_text(values)
         is_typed = array.type != pa.string()
-        pointed = replace(self, options=replace(self.options, decimal_mark="."))
-        reader = pointed if is_typed or form is Form.LITERAL else self
+        reader = (
+            replace(self, options=replace(self.options, decimal_mark=".")) if is_typed or form is Form.LITERAL else self
+        )
         role = "" if is_typed and self.role == "key" else self.role  # a typed number has but one spelling
         pattern = plain.guessed(self.kind, Form.LITERAL if is_typed else form, role, reader.options.decimal_mark)
         if not (self.guessed and pattern):
             return _with_reasons(reader._read(text, rows, habit), reasons)
         is_plain = matches(text, pattern)
-        found = pointed._read(only(text, is_plain) if is_plain.false_count else text, rows, habit)
+        found = reader._read(only(text, is_plain) if is_plain.false_count else text, rows, habit)
         return _with_reasons(found.refusing(pc.invert(is_plain), f"is not a plain {self.kind}"), reasons)
 
     def _bytes(self, values: Values) -> Converted:
@@ -199,9 +201,6 @@ class Converter:
     def _plain_numbers(self, text: pa.Array, rows: pa.Array, habit: Habit) -> pa.Array:
         mark = self.options.decimal_mark or habit.settled
         array = _cast(text, plain.castable(self.kind, point=mark != ","), stored_type(self.kind))
-        if self.guessed and self.kind.kind in FLOATS:
-            short = pc.less_equal(pc.binary_length(text), 6 if self.kind.kind == "real" else 15)
-            return only(array, pc.or_(short, pc.equal(array.cast(pa.string()), text)) if short.false_count else short)
         if not mark and (self.kind.scale or self.kind.kind in FLOATS):
             pointed = pc.and_(array.is_valid(), pc.match_substring(text, "."))
             either = pc.and_(pointed, matches(text, plain.THOUSANDS))
@@ -210,6 +209,9 @@ class Converter:
                 habit.assumed.add(".")
             if pointed.true_count > either.true_count and "." not in habit.shown:
                 habit.shown["."] = _first(text, rows, pc.and_not(pointed, either))
+        if self.guessed and self.kind.kind in FLOATS:
+            short = pc.less_equal(pc.binary_length(text), 6 if self.kind.kind == "real" else 15)
+            return only(array, pc.or_(short, pc.equal(array.cast(pa.string()), text)) if short.false_count else short)
         return array
 
     def _plain_moments(self, text: pa.Array) -> pa.Array:
@@ -301,11 +303,31 @@ def as_text(values: Values) -> Converted:
         return Converted(
             pc.binary_join_element_wise(array.cast(pa.timestamp(array.type.unit)).cast(pa.string()), "Z", "")
         )
+    if pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):
+        return Converted(_digits(array))
     try:
         return Converted(array.cast(pa.string()))
     except pa.ArrowInvalid:
         text = pa.array([None if item is None else item.decode(errors="replace") for item in array.to_pylist()])
         return Converted(text).refusing(pc.not_equal(text.cast(pa.binary()), array), "is not valid UTF-8 text")
+
+
+def _digits(numbers: pa.Array) -> pa.Array:
+    """Arrow writes 12345678901.0 with an exponent, and a large whole float with only its leading digits."""
+    text = numbers.cast(pa.string())
+    if pa.types.is_floating(numbers.type):
+        whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 2.0**63))
+        text = pc.coalesce(only(numbers, whole).cast(pa.int64()).cast(pa.string()), text)
+    short = only(text, matches(text, r".*[eE][+-][0-3]?\d")).dictionary_encode()
+    spelled = pa.array([f"{Decimal(each):f}" for each in short.dictionary.to_pylist()], pa.string())
+    return pc.coalesce(spelled.take(short.indices), text)
+
+
+def note_decimal_commas(text: pa.Array, rows: pa.Array, habit: Habit) -> None:
+    """Numbers such as 1,5 are guessed to be text, and still show how their file writes numbers."""
+    commas = matches(text, r"-?[\d.]+,(?:\d\d?|\d{4,})")
+    if commas.true_count and not matches(text, r"-?[\d.]+(?:,\d+)?").false_count:
+        habit.shown.setdefault(",", _first(text, rows, commas))
 
 
 def _with_reasons(found: Converted, earlier: pa.Array | None) -> Converted:

@@ -71,7 +71,7 @@ def widened(known: Guess, needed: Guess) -> Guess:
     holds = kind.kind == "decimal" and wanted.kind not in FLOATS and (wanted.scale or 0) <= (kind.scale or 0)
     if kind == DOUBLE or (holds and both.digits <= (kind.size or 0) - (kind.scale or 0) - (kind.size == 19)):
         return both
-    return _wider(known, needed) or known
+    return _wider(known, needed) or (replace(both, type=DOUBLE) if both.fits_double else known)
 
 
 def _wider(one: Guess, other: Guess) -> Guess | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
+from decimal import Decimal
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -92,6 +93,9 @@ def _scalars(array: pa.Array) -> pa.Array:
         text = array.cast(pa.timestamp(unit), safe=False).cast(pa.string())
         text = pc.replace_substring_regex(text, r"(\.\d{6})000$", r"\1") if unit == "ns" else text
         return _joined('"', pc.replace_substring(text, " ", "T"), 'Z"' if kind.tz else '"')
+    if types.is_duration(kind) and kind.unit == "ns" and not _is_whole_microseconds(array):
+        counts = array.cast(pa.int64()).to_pylist()
+        return pa.array([None if count is None else str(Decimal(count) / 1000) for count in counts], pa.string())
     if types.is_duration(kind):
         return array.cast(pa.duration("us"), safe=False).cast(pa.int64()).cast(pa.string())
     text = (array.cast(pa.float32()) if types.is_float16(kind) else array).cast(pa.string())

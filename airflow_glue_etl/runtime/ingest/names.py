@@ -60,23 +60,25 @@ class Naming:
                         f"{MAX_NAME_BYTES} bytes at most. Give it another in transform.rename, or drop it."
                     )
                 if name and name not in self.wanted and self.entry(header, headers) is None:
-                    self._refuse_near_entry(header, name, headers)
+                    self._refuse_near_entry(header, name, headers, spellings)
                 if name in first and not spellings and name not in self.entries.values() and name is not None:
                     raise _collision(name, first[name], header)
                 first[name] = header
             self._found[headers] = names
         return self._found[headers]
 
-    def _refuse_near_entry(self, header: str, name: str, headers: Sequence[str]) -> None:
+    def _refuse_near_entry(self, header: str, name: str, headers: Sequence[str], spellings: bool) -> None:
         """`Card No` may be the dropped `Card No.` spelled anew, or another column, as `Change` is beside `Change %`."""
         for entry, new_name in self.entries.items():
-            if normalise_name(entry) == name != new_name and all(
-                self.entry(each, headers) != entry for each in headers
-            ):
+            if normalise_name(entry) != name or name == new_name:
+                continue
+            respelled = spellings and _letters_and_signs(entry) == _letters_and_signs(header)
+            if respelled or all(self.entry(each, headers) != entry for each in headers):
                 setting = "transform.rename" if new_name else "transform.drop"
+                remedy = f"give {header!r} an entry too" if respelled else f"write that entry as {name}"
                 raise FileFault(
-                    f"has the column {header!r}, and not the {entry!r} of {setting}. If they are one column, write "
-                    f"that entry as {name}. If not, list {name} under columns, with its type."
+                    f"has the column {header!r}, {'beside' if respelled else 'and not'} the {entry!r} of {setting}. "
+                    f"If they are one column, {remedy}. If not, list {name} under columns, with its type."
                 )
 
     def block(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
@@ -35,7 +36,7 @@ def read_parquet(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) ->
         return
     try:
         yield from _blocks(file, piece, rules)
-    except (ValueError, OSError, IndexError, OverflowError, pa.ArrowException) as error:
+    except (ValueError, OSError, LookupError, TypeError, OverflowError, pa.ArrowException) as error:
         cause = str(error).partition("\n")[0][:200]
         raise FileFault(f"cannot be read as Parquet ({cause}). Check source.format, or deliver it again.") from error
 
@@ -45,6 +46,12 @@ def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
     leaves = [metadata.schema.column(place) for place in range(metadata.num_columns)]
     marks = {leaf.path: "INTERVAL" if leaf.converted_type == "INTERVAL" else leaf.logical_type.type for leaf in leaves}
     texts = [place for place, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"]
+    pandas = json.loads((metadata.metadata or {}).get(b"pandas", "{}"))
+    marks |= {
+        each["field_name"]: "PERIOD" for each in pandas.get("columns", ()) if "period[" in str(each["numpy_type"])
+    }
+    # pandas keeps an index of evenly spaced numbers as a note, and not as a column.
+    ranges = [each for each in pandas.get("index_columns", ()) if isinstance(each, dict) and each["name"]]
     carried, first = BOOKKEEPING if rules.carries_origin else {}, 1
     for number in range(metadata.num_row_groups):
         if number * piece.count // metadata.num_row_groups != piece.index:
@@ -52,6 +59,9 @@ def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
             continue
         for batch in chain.from_iterable(map(_parted, _batches(file, metadata, number, texts))):
             own = [pair for pair in zip(batch.schema.names, batch.columns, strict=True) if pair[0] not in carried]
+            for index in (each for each in ranges if each["name"] not in batch.schema.names):
+                steps = pc.multiply_checked(counting(first - 1, len(batch)), index["step"])
+                own.append((str(index["name"]), pc.add_checked(steps, index["start"])))
             headers = tuple(header for header, _ in own)
             named = zip(own, rules.naming.names(headers), strict=True)
             parts = [[_plain(array, header, marks.get(header))] if name else [] for (header, array), name in named]
@@ -133,10 +143,8 @@ def _plain(array: Any, header: str, mark: str | None) -> Values:
     if types.is_nested(kind):
         # A map may have a key twice, so its text is checked as a file's would be.
         return Values(as_json(array), Form.EMBEDDED if "map<" in str(kind) else Form.NESTED)
-    if mark == "INTERVAL":
-        raise FileFault(
-            f"has {header} as an INTERVAL, which cannot be loaded. Write it as text, or set transform.drop."
-        )
+    if what := {"INTERVAL": "an INTERVAL", "PERIOD": "a pandas Period"}.get(mark or ""):
+        raise FileFault(f"has {header} as {what}, which cannot be loaded. Write it as text, or set transform.drop.")
     if mark == "UUID":
         digits = pa.array([value and value.hex() for value in array.to_pylist()], pa.string())
         return Values(pc.replace_substring_regex(digits, "^(.{8})(.{4})(.{4})(.{4})", r"\1-\2-\3-\4-"), Form.TYPED)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from typing import NamedTuple
@@ -12,9 +13,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from airflow_glue_etl.runtime.columns import ColumnType
+from airflow_glue_etl.runtime.ingest import plain
 from airflow_glue_etl.runtime.ingest.bad_rows import BadRows
-from airflow_glue_etl.runtime.ingest.blocks import Values, counting
-from airflow_glue_etl.runtime.ingest.convert import Converted, Converter, Habit, as_text, stored_type
+from airflow_glue_etl.runtime.ingest.blocks import Form, Values, counting, only
+from airflow_glue_etl.runtime.ingest.convert import (
+    Converted,
+    Converter,
+    Habit,
+    as_text,
+    note_decimal_commas,
+    stored_type,
+)
 from airflow_glue_etl.runtime.ingest.guess import TEXT, Guess, Guesser, joined
 from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.s3 import Objects
@@ -61,8 +70,30 @@ class Writer:
 
     def convert(self, chunk: Chunk, habits: dict[str, Habit]) -> dict[str, tuple[ColumnType, Converted]]:
         """Each column's type so far, and its values in that type. `habits` gains what the values show."""
+        written, guessed = self.written, [name for name in chunk.columns if self._prior(name).origin == "guessed"]
+        guesses, first_guesses = dict(written.guesses), dict(written.first_guesses)
+        converted = self._convert(chunk, chunk.columns, habits)
+        moved = self.quarantines and any(written.guesses[name] != guesses.get(name) for name in guessed)
+        if moved and (faulty := self._faulty(converted)):  # Rows that are not loaded play no part in a guess.
+            good = pc.invert(reduce(pc.or_, faulty.values()))
+            kept = {
+                name: [Values(only(array, good), form) for array, form in parts]
+                for name, parts in chunk.columns.items()
+            }
+            written.guesses, written.first_guesses = guesses, first_guesses
+            converted = self._convert(chunk, kept, habits)
+        if any(habit.pointed and not habit.shown for habit in habits.values()):
+            for name in guessed:
+                for array, form in chunk.columns[name] if converted[name][0] == TEXT else ():
+                    if form is Form.CELL:
+                        note_decimal_commas(array, chunk.rows, habits[name])
+        return converted
+
+    def _convert(
+        self, chunk: Chunk, guessed_from: dict[str, list[Values]], habits: dict[str, Habit]
+    ) -> dict[str, tuple[ColumnType, Converted]]:
         rules, converted = self.rules, {}
-        for name, parts in chunk.columns.items():
+        for name, parts in guessed_from.items():
             self.written.guesses[name] = self._guess(name, parts, chunk)
         for name in rules.names(list(self.written.guesses)) if rules.settled is None else rules.settled:
             guess = self._guess(name, [], chunk)
@@ -85,12 +116,7 @@ class Writer:
         table = pa.table(
             {**arrays, SOURCE_FILE: chunk.names, DELIVERY: chunk.deliveries, ROW: chunk.rows, BATCH: batch}
         )
-        faulty = {
-            name: array.is_null() if reasons is None or name in self.rules.required else reasons.is_valid()
-            for name, (_, (array, reasons)) in converted.items()
-            if reasons is not None or (name in self.rules.required and array.null_count)
-        }
-        if faulty:
+        if faulty := self._faulty(converted):
             bad = reduce(pc.or_, faulty.values())
             self._set_aside(chunk, converted, faulty, counting(0, count).filter(bad))
             table = table.filter(pc.invert(bad))
@@ -105,6 +131,14 @@ class Writer:
             written.source_names.update(pc.unique(table[SOURCE_FILE].cast(pa.string())).to_pylist())
         written.rows += len(table)
         self._append(table)
+
+    def _faulty(self, converted: dict[str, tuple[ColumnType, Converted]]) -> dict[str, pa.Array]:
+        """For each column that makes any rows bad, which they are."""
+        return {
+            name: array.is_null() if reasons is None or name in self.rules.required else reasons.is_valid()
+            for name, (_, (array, reasons)) in converted.items()
+            if reasons is not None or (name in self.rules.required and array.null_count)
+        }
 
     def close(self) -> Written:
         if self._part:
@@ -179,7 +213,8 @@ class Writer:
             return f"column {name} is empty, but every row needs it"
         reason = f'column {name}: "{text[:60]}{"..." * (len(text) > 60)}" {why}'
         if self._prior(name).origin == "guessed" and kind != TEXT and not ("; set" in why or "bytes long" in why):
-            wider = "timestamp, or " * (kind.kind in ("date", "timestamp") and ":" in text)
+            zone = "tz" * (kind.kind == "timestamptz" or bool(re.search(rf":\d\d\S*?{plain.ZONE}$", text)))
+            wider = f"timestamp{zone}, or " * (kind.kind.startswith(("date", "timestamp")) and ":" in text)
             reason += f"; that type was guessed, so set columns.{name}: {wider}varchar to load it as text"
         return reason
 
