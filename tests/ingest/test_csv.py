@@ -106,3 +106,46 @@ def test_folders_give_columns_and_settings_give_a_header(pipeline):
     files = {"Day=2026-03-14/region=eu/a.csv": "1,us\n", "Day=__HIVE_DEFAULT_PARTITION__/b.csv": "2,\\N\n"}
     job = pipeline(options=options, columns={"day": "date"}).deliver(files).run()
     assert job.rows == [(1, "us", date(2026, 3, 14)), (2, None, None)]
+
+
+@pytest.mark.parametrize(
+    "titles", ["Report\nFrom: x\nTo: y\n\n", "Account:,Main\n", "Sales,,Page 1\n,,\n", "A, b\nC, d\nE, f\nG, h\n"]
+)
+@pytest.mark.parametrize("mark", ",;")
+def test_the_key_shows_the_header_however_few_the_rows(pipeline, titles, mark):
+    header, row = "code,city,n,m\n".replace(",", mark), "a,b,c,d\n".replace(",", mark)
+    files = {"one.csv": titles + header + row, "none.csv": titles + header}
+    job = pipeline(key=["code"], on_bad_rows="quarantine").deliver(files).run()
+    assert job.rows == [("a", "b", "c", "d")]
+    assert not job.manifest.quarantined
+
+
+def test_earlier_files_show_the_header(pipeline):
+    job = pipeline().deliver({"a.csv": "name;city\nAnn;Oslo\n"}).run()
+    assert job.deliver({"b.csv": "Report\nFrom: x\nTo: y\nname;city\nBob;Rome\n"}).run().rows == [("Bob", "Rome")]
+
+
+@pytest.mark.parametrize("key", [[], ["field"]])
+def test_a_value_that_is_a_known_name_is_not_a_header(pipeline, key):
+    assert pipeline(key=key).deliver({"a.csv": "field,parent\nid,field\n"}).run().rows == [("id", "field")]
+
+
+def test_what_unload_and_mysql_escape(pipeline):
+    options = ReadOptions(header=["id", "note"], escape="\\", null_values=["\\N", "NA"])
+    notes = {
+        "a\\\r\\\nb": "a\nb",
+        "a\\\n\\\nb": "a\n\nb",
+        "O\\'Brien": "O'Brien",
+        "\\N": None,
+        "\\\\N": "\\N",
+        "NA": None,
+    }
+    text = "".join(f"{n}|{note}\n" for n, note in enumerate([*notes] * 5))
+    assert pipeline(options=options).deliver({"a.csv": text}).run().rows == list(enumerate([*notes.values()] * 5))
+
+
+@pytest.mark.parametrize("size", range(5, 9))
+def test_an_escaped_crlf_is_one_line_break_wherever_the_file_is_cut(pipeline, cut_into, size):
+    cut_into(size, size)
+    job = pipeline(options=ReadOptions(escape="\\")).deliver({"a.csv": "id|note\n" + "1|a\\\r\\\nb\n" * 8})
+    assert job.run().rows == [(1, "a\nb")] * 8

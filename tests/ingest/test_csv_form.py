@@ -44,6 +44,8 @@ def form(content, **options):
         ("country,2025,2026\nNO,1,2\n", (",", 1, "country 2025 2026")),
         ("sep=;\r\ncountry;2025\r\nNO;1\r\n", (";", 2, "country 2025")),
         ('id,a\n1,"' + "x" * 300_000, (",", 1, "id a")),
+        ("Report\nFrom: x\nTo: y\n\ncode;name\n1;a\n", (";", 5, "code name")),
+        ("Sales report,,,Page 1\n,,,\ncode,city,zip,amt\n1,x,1,1\n", (",", 3, "code city zip amt")),
         ("", None),
         (" \n,,\n", None),
     ],
@@ -63,6 +65,9 @@ def test_settings_overrule_the_file():
     ("content", "message"),
     [
         ("a,b;c\n1,2;3\n", "Set source.separator"),
+        ("name,,\nalice,paris,red\nbob,rome,blue\n", "row 1 may be a title.*source.header_row"),
+        ("name\nAnn\nCy\n\nLee; Bob\n", "row 1 may be a title.*source.separator"),
+        ("né\n".encode("cp1252"), "applies to every one.*save this file as UTF-8"),
         ("1,Ann\n2,Bob\n", "row 1 looks like data"),
         ("Ann,2026-03-14\n", "source.header"),
         ("Order Id,order_id\n1,2\n", "'Order Id' and 'order_id', which would both be order_id"),

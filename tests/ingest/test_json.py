@@ -72,3 +72,10 @@ def test_a_value_too_long_for_any_column_is_not_blamed_on_a_guess(pipeline):
     text = '{"id": 1, "pages": ["' + "x" * 70_000 + '"]}'
     job = pipeline("json", key=["id"], on_bad_rows="quarantine").deliver({"a.json": text}).run()
     assert job.quarantined[0]["reason"].endswith("is over 65,535 bytes long")
+
+
+@pytest.mark.parametrize("spread", ['{\n"a":\n{"b":2}\n}', '{"a": [\n{"b":2}\n]}', '{"a":\n{"b":2}\n, "c": 3}'])
+def test_part_of_an_object_is_not_taken_for_a_row(pipeline, spread):
+    job = pipeline("json", on_bad_rows="quarantine").deliver({"a.json": '{"a": 1}\n' * 21 + spread})
+    with pytest.raises(DataError, match=r"a.json, row 2[45] continues an object from the line above"):
+        job.run()

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise, starmap
 
 from airflow_glue_etl.runtime.columns import normalise_name
 from airflow_glue_etl.runtime.ingest.blocks import FileFault
@@ -48,12 +48,12 @@ class _Record:
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
 
-    def names_any(self, names: Collection[str]) -> bool:
-        return any(normalise_name(cell) in names for cell in self.cells)
+    def named(self, names: Collection[str]) -> int:
+        return sum(name in names for name in set(map(normalise_name, self.cells)))
 
 
 def csv_form(head: Head, options: ReadOptions, expected: Collection[str] = ()) -> CsvForm | None:
-    """None if the file holds nothing, not even a header. `expected` are the columns that the settings speak of."""
+    """None if the file holds nothing, not even a header. `expected` are the names that show a line to be a header."""
     if not (options.header or options.header_row) and re.match(r'[\s[]*\{\s*"', head.text):
         raise FileFault("is JSON. Check source.format.")
     hint = re.match(r'"?sep=([^\n])"?[,;\t]*(?:\n|\Z)', head.text, re.IGNORECASE)
@@ -70,20 +70,25 @@ def csv_form(head: Head, options: ReadOptions, expected: Collection[str] = ()) -
     tables = (
         samples if options.header_row else {mark: _without_titles(rows, expected) for mark, rows in samples.items()}
     )
-    separator = _best_separator(tables, {mark: len(records[0].cells) for mark, records in tables.items()})
+    separator = _best_separator(tables, {mark: len(records[0].cells) for mark, records in tables.items()}, expected)
     top, (first, *rows) = samples[separator][0], tables[separator]
-    if not (options.header_row or first.names_any(expected)):
+    if not (options.header_row or first.named(expected)):
         suspects = first.cells if first != top else first.cells[:1]  # years make fair names, but not everywhere
         if any(map(_WHOLE_NUMBER.fullmatch, suspects)) or any(map(_FRACTION_OR_DATE.fullmatch, first.cells)):
             raise FileFault(f"looks like data, not a header. {_GIVE_HEADER}", first.first_line)
-        bare_title = len(top.cells) == 1 and top.last_line + 1 == first.first_line and not top.cells[0].startswith("#")
-        if bare_title and not given and not _has_figures(rows):
+        titles = samples[separator][: -len(rows) - 1]
+        unclear = titles and not top.cells[0].startswith("#") and not _has_figures(rows)
+        if unclear and len(top.cells) > 1 and not any(starmap(_blank_between, pairwise([*titles, first]))):
+            advice = "Give the header's line as source.header_row. If it lacks names, also list all in source.header."
+            raise FileFault(f"may be a title, or a header with too few names. {advice}", top.first_line)
+        may_be_column = not _blank_between(top, first) or len(titles) > len(rows) + 1
+        if unclear and len(top.cells) == 1 and may_be_column and not given:
             raise FileFault(
                 f"may be a title above columns that {separator!r} separates, or the header of a single column. Set "
                 "source.separator: to that character, or for a single column to one that the file does not have.",
                 top.first_line,
             )
-    if not given and len(first.cells) == 1 and not first.names_any(expected):
+    if not given and len(first.cells) == 1 and not first.named(expected):
         _refuse_rare_separators(head, above, options)
     return CsvForm(separator, first.last_line, tuple(first.cells))
 
@@ -121,30 +126,55 @@ def _records(head: Head, separator: str, above: int, options: ReadOptions) -> li
     return records if head.whole else records[:-1] or records
 
 
+def _blank_between(above: _Record, below: _Record) -> bool:
+    return below.first_line > above.last_line + 1
+
+
+def _usual_width(records: list[_Record]) -> int:
+    counts = Counter(len(record.cells) for record in records)
+    return max(counts, key=lambda count: (counts[count], count))
+
+
+def _from_evident_header(records: list[_Record], expected: Collection[str]) -> list[_Record]:
+    """Titles may outnumber a table's lines. So look for known names, or else for where single cells give way to it."""
+    place = max(range(len(records)), key=lambda place: records[place].named(expected))
+    if not records[place].named(expected) or _has_figures([records[place]]):
+        place = next((place for place, record in enumerate(records) if len(record.cells) > 1), 0)
+        if not (place and _blank_between(records[place - 1], records[place])):
+            return records
+    header = records[place]
+    # A name may also be a value, in a row below a header that is as wide.
+    rivals = [above for above in records[:place] if any(above.cells[header.filled - 1 :])]
+    is_sure = not rivals or (header.named(expected) > 1 and not any(above.named(expected) for above in rivals))
+    return records[place:] if is_sure and _usual_width(records[place:]) == len(header.cells) else records
+
+
 def _without_titles(records: list[_Record], expected: Collection[str]) -> list[_Record]:
     """A title fills at most half of the table's width, or fills less than all and is set off as a comment is."""
-    counts = Counter(len(record.cells) for record in records)
-    usual = max(counts, key=lambda count: (counts[count], count))
+    records = _from_evident_header(records, expected)
+    usual = _usual_width(records)
     width = max(record.filled for record in records if len(record.cells) == usual)
     for place, record in enumerate(records[:-1]):
         below = records[place + 1]
-        spans_table = any(record.cells[width - 1 :])
-        set_off = record.cells[0].startswith("#") or below.first_line > record.last_line + 1
-        is_expected = record.names_any(expected) and not (set_off or below.names_any(expected))
-        if spans_table or is_expected or not (record.filled * 2 <= width or set_off):
+        sparse, gap = record.filled * 2 <= width, _blank_between(record, below)
+        spans_table = any(record.cells[width - 1 :]) and not (sparse and record.cells[0] and gap)
+        set_off = record.cells[0].startswith("#") or gap
+        is_expected = record.named(expected) and not (set_off or below.named(expected))
+        if spans_table or is_expected or not (sparse or set_off):
             return records[place:]
     return records[-1:]
 
 
-def _best_separator(samples: dict[str, list[_Record]], widths: dict[str, int]) -> str:
-    """The one that cuts the most records into as many cells as the header has. For a single column, the comma."""
+def _best_separator(samples: dict[str, list[_Record]], widths: dict[str, int], expected: Collection[str] = ()) -> str:
+    """The one that gives the most known names, then the most records of the header's width. Failing both, the comma."""
 
-    def score(mark: str) -> tuple[int, int]:
-        width = widths[mark]
-        return (sum(len(record.cells) == width for record in samples[mark]) if width > 1 else 0), width
+    def score(mark: str) -> tuple[int, int, int]:
+        width, records = widths[mark], samples[mark]
+        fitting = sum(len(record.cells) == width for record in records) if width > 1 else 0
+        return (records[0].named(expected) if 2 * fitting > len(records) else 0), fitting, width
 
     best, *others = sorted(samples, key=score, reverse=True)
-    if others and score(best)[0] and score(best) == score(others[0]):
+    if others and score(best)[1] and score(best) == score(others[0]):
         raise FileFault(f"could be separated by {best!r} or by {others[0]!r}. Set source.separator.")
     return best
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from airflow_glue_etl.runtime.ingest.blocks import FileFault, Malformed, counting, matches, numbers
+from airflow_glue_etl.runtime.ingest.blocks import FileFault, Malformed, counting, matches, numbers, only
 from airflow_glue_etl.runtime.ingest.csv_form import CsvForm
 from airflow_glue_etl.runtime.spec import ReadOptions
 
@@ -23,6 +23,7 @@ LineAt = Callable[[int], str | None]
 """A line by its place in the block, which may be past the block's end; None past the file's."""
 
 FEWEST_CELLS_FOR_ARROW = 2_000
+_NULL = "\r"  # which no cell has, as all line ends are LF
 _ESCAPE_ADVICE = "Set source.escape to '\\' if a backslash escapes the next character, or to none if it is plain text."
 
 
@@ -37,7 +38,9 @@ class Grammar:
     """Reads one record. A quote counts only at the start of a cell, so `5" disk` is plain text."""
 
     def __init__(self, separator: str, escape: str | None, nulls: list[str]) -> None:
-        self.separator, self.escape, self.nulls = separator, escape, nulls
+        self.separator, self.escape = separator, escape
+        # These are matched as written: `\N` is NULL and `\\N` is text, but they are alike once unescaped.
+        self.nulls = [text for text in nulls if escape and escape in text]
         mark, sign = re.escape(separator), re.escape(escape or "")
         space, escaped = "" if separator == " " else " *+", f"|{sign}." if escape else ""
         inside, bare = f'(?:[^"{sign}]++|""{escaped})*+', f'(?!")(?:[^{mark}{sign}]++{escaped})*+'
@@ -47,8 +50,8 @@ class Grammar:
         self._ends_in_quotes = re.compile(f'(?:{cell})*+{space}"{inside}', re.S).fullmatch
         self._ends_in_escape = re.compile(f"(?:{cell})*+{space}{bare}{sign}" if escape else "(?!)", re.S).fullmatch
         # Spark leaves the character alone in a cell that it does not quote, so it escapes only what needs it.
-        self._unescape = re.compile(f'{sign}([{sign}{mark}"\n])|"(")').sub
-        self._unescape_bare = re.compile(f'{sign}([{sign}{mark}"\n])').sub
+        self._unescape = re.compile(f'{sign}([{sign}{mark}"\'\n])|"(")').sub
+        self._unescape_bare = re.compile(f"{sign}([{sign}{mark}\"'\n])").sub
 
     def record(self, line_at: LineAt, place: int, opening: str = "") -> Record:
         """`opening` is a quote if the line is taken to begin inside one."""
@@ -68,8 +71,9 @@ class Grammar:
         if not self.escape:
             return Record([quoted.replace('""', '"') or bare.rstrip(" ") for quoted, bare in pairs], text, len(parts))
         cells = [
-            self._unescape(r"\1\2", quoted)
-            or (bare if bare in self.nulls else self._unescape_bare(r"\1", bare.rstrip(" ")))
+            _NULL
+            if (quoted or bare.rstrip(" ")) in self.nulls
+            else self._unescape(r"\1\2", quoted) or self._unescape_bare(r"\1", bare.rstrip(" "))
             for quoted, bare in pairs
         ]
         return Record(cells, text, len(parts))
@@ -201,6 +205,8 @@ class _Careful:
     def rows(self) -> Rows:
         width = self.dialect.width
         columns = [pa.array([cell or None for cell in self.cells[place::width]], pa.string()) for place in range(width)]
+        if self.dialect.grammar.nulls:
+            columns = [only(column, pc.not_equal(column, _NULL)) for column in columns]
         return Rows(columns, numbers(self.numbers), self.malformed, self.overrun)
 
     def _add(self, record: Record, place: int) -> None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import count
 from typing import IO
 
+from airflow_glue_etl.runtime.columns import normalise_name
 from airflow_glue_etl.runtime.ingest.blocks import Block, Extent, FileFault, Form, Piece, Total, Values
 from airflow_glue_etl.runtime.ingest.csv_form import csv_form
 from airflow_glue_etl.runtime.ingest.csv_rows import Dialect, LineAt
@@ -27,8 +28,9 @@ def is_manifest(url: str, text: str) -> bool:
 
 def read_csv(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
     options, naming = rules.spec.options, rules.naming
-    with opened(file, options.encoding) as head:
-        if is_manifest(piece.file.url, head.text) or not (form := csv_form(head, options, rules.expected)):
+    expected = rules.expected | {name for name in map(normalise_name, rules.headers) if name.strip("0123456789_")}
+    with opened(file, options.encoding, options.escape_character) as head:
+        if is_manifest(piece.file.url, head.text) or not (form := csv_form(head, options, expected)):
             return
         dialect, lines, headers = Dialect(form, options), Lines(head, piece), form.headers
         names = naming.names(headers)

@@ -34,6 +34,7 @@ from airflow_glue_etl.runtime.ingest.text import Head, Lines, decoded, opened
 
 FEWEST_LINES_FOR_ARROW = 200
 _MOST_ROWS = 8_192
+_ADVICE = "Write one JSON object a line, or one array of objects."
 _NEXT = re.compile(r"[^ \t\n]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _FORMS = {str: Form.STRING, bytes: Form.LITERAL, bool: Form.LITERAL, dict: Form.NESTED, list: Form.NESTED}
@@ -152,7 +153,11 @@ def _line_rows(text: str, number: int, extent: Extent) -> Iterator[_Row]:
             while position < len(line) and (found := _NEXT.search(line, position)):
                 row, position = _decode(line, found.start(), number + len(rows))
                 rows.append(row)
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
+            if line.startswith(("}", "]", ",")):  # The line above may look like a row, and be only a part of one.
+                raise FileFault(
+                    f"continues an object from the line above, among JSON lines. {_ADVICE}", number
+                ) from error
             rows = [Malformed(number, "it is not a valid JSON object", line)]
         number += len(rows) or 1
         extent.lines += (len(rows) or 1) - 1
@@ -163,12 +168,11 @@ def _document_rows(stream: IO[str], array: bool) -> Iterator[_Row]:
     """The objects of a file that is not cut into lines, numbered from 1."""
     follows = {"[": "{]", "{": ",]", ",": "{", "]": ""} if array else {"{": "{"}
     expected, text, position, number = "[" if array else "{", "", 0, 1
-    advice = "Write one JSON object a line, or one array of objects."
     while True:
         position = found.start() if (found := _NEXT.search(text, position)) else len(text)
         mark = text[position : position + 1]
         if mark and mark not in expected:
-            raise FileFault(f"is not valid JSON, or is something other than an object. {advice}", number)
+            raise FileFault(f"is not valid JSON, or is something other than an object. {_ADVICE}", number)
         try:
             row, end = _decode(text, position, number) if mark in "{" else (None, position + 1)
         except (ValueError, RecursionError) as error:
@@ -177,7 +181,9 @@ def _document_rows(stream: IO[str], array: bool) -> Iterator[_Row]:
                 continue
             if not mark and not (array and expected):
                 return
-            raise FileFault(f"is not valid JSON, or is over {MAX_ROW_BYTES >> 20} MB long. {advice}", number) from error
+            raise FileFault(
+                f"is not valid JSON, or is over {MAX_ROW_BYTES >> 20} MB long. {_ADVICE}", number
+            ) from error
         if row:
             number += 1
             yield row

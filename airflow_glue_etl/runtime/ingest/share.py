@@ -75,6 +75,8 @@ def read_blocks(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> 
     spec, naming = rules.spec, rules.naming
     folders = folder_values(piece.file.url, spec.source)
     nulls = pa.array(spec.options.null_values, pa.string())
+    escape = spec.options.escape_character  # The CSV reader matches those that have it, before it unescapes a cell.
+    cell_nulls = nulls.filter(pc.invert(pc.match_substring(nulls, escape))) if escape else nulls
     for block in _READERS[spec.format](file, piece, rules, extent):
         for name, value in zip(naming.names(tuple(folders)), folders.values(), strict=True):
             if name and (name not in block.columns or spec.format == "json"):
@@ -87,7 +89,8 @@ def read_blocks(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> 
         for parts in block.columns.values() if len(nulls) else ():
             for place, (array, form) in enumerate(parts):
                 if array.type == pa.string() and form is not Form.NESTED:
-                    parts[place] = Values(only(array, pc.invert(pc.is_in(array, nulls))), form)
+                    is_null = pc.is_in(array, cell_nulls if form is Form.CELL else nulls)
+                    parts[place] = Values(only(array, pc.invert(is_null)), form)
         yield block
 
 

@@ -41,6 +41,8 @@ class Head:
     """The file, unpacked."""
     mark_bytes: int
     encoding: str
+    escaped_crlf: bytes = b""
+    """UNLOAD escapes CR and LF each by itself. Once line ends are all LF, that would pass for two line breaks."""
 
     @property
     def can_split(self) -> bool:
@@ -49,7 +51,7 @@ class Head:
 
 
 @contextmanager
-def opened(file: Any, encoding: str) -> Iterator[Head]:
+def opened(file: Any, encoding: str, escape: str | None = None) -> Iterator[Head]:
     """Gives the file's head, and turns what goes wrong in unpacking or decoding it into a FileFault."""
     try:
         for _ in range(_MAX_GZIP_LAYERS + 1):
@@ -68,28 +70,45 @@ def opened(file: Any, encoding: str) -> Iterator[Head]:
         encoding = codecs.lookup(_BYTE_ORDER_MARKS.get(mark, encoding)).name
         encoding = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le"}.get(encoding, encoding)
         whole = len(data) < HEAD_BYTES
+        escaped_crlf = f"{escape}\r{escape}\n".encode(encoding, "ignore") if escape else b""
+        data = _as_one_break(data, escaped_crlf)
         text = codecs.getincrementaldecoder(encoding)().decode(data[len(mark) :], final=whole)
         if "\0" in text[:2]:  # UTF-16 without its mark is valid UTF-8
             raise UnicodeError
-        yield Head(io.StringIO(text, newline=None).read(), whole, file, len(mark), encoding)
+        yield Head(io.StringIO(text, newline=None).read(), whole, file, len(mark), encoding, escaped_crlf)
     except UnicodeError as error:
-        advice = "Set source.encoding (Excel writes cp1252 or utf-16), or save the file as UTF-8."
+        advice = (
+            "Set source.encoding (Excel writes cp1252 or utf-16) only if all of the source's files have that encoding: "
+            "it applies to every one, and would garble those in UTF-8. Otherwise save this file as UTF-8."
+        )
         raise FileFault(f"is not valid {encoding} text. {advice}") from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise FileFault(f"is a damaged gzip file ({error}). Deliver it again, or remove it.") from error
 
 
+def _as_one_break(data: bytes, escaped_crlf: bytes) -> bytes:
+    has_any = escaped_crlf and escaped_crlf[:1] in data  # one byte is much quicker to look for
+    return data.replace(escaped_crlf, escaped_crlf[len(escaped_crlf) // 2 :]) if has_any else data
+
+
 class _Span(io.RawIOBase):
     """Part of a file, with a position of its own."""
 
-    def __init__(self, file: IO[bytes], start: int, end: int | None) -> None:
-        self.file, self.position, self.end = file, start, end
+    def __init__(self, file: IO[bytes], start: int, end: int | None, escaped_crlf: bytes) -> None:
+        self.file, self.position, self.end, self.escaped_crlf = file, start, end, escaped_crlf
+        self.unfinished = tuple(escaped_crlf[:length] for length in range(1, len(escaped_crlf)))
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int | None = -1) -> bytes:
         assert size
+        data = self._read(size)
+        while data.endswith(self.unfinished) and (more := self._read(len(self.escaped_crlf))):
+            data += more
+        return _as_one_break(data, self.escaped_crlf)
+
+    def _read(self, size: int) -> bytes:
         self.file.seek(self.position)
         data = self.file.read(size if self.end is None else max(0, min(size, self.end - self.position)))
         self.position += len(data)
@@ -97,18 +116,19 @@ class _Span(io.RawIOBase):
 
 
 def decoded(head: Head, start: int = 0, end: int | None = None) -> IO[str]:
-    span: Any = _Span(head.stream, max(start, head.mark_bytes), end)
+    span: Any = _Span(head.stream, max(start, head.mark_bytes), end, head.escaped_crlf)
     return io.TextIOWrapper(span, head.encoding, newline=None)
 
 
-def _line_start(file: IO[bytes], offset: int) -> int:
+def _line_start(head: Head, offset: int) -> int:
     """Where the first line begins that does so at `offset` or later."""
     if offset <= 0:
         return 0
+    after_cr = head.escaped_crlf.partition(b"\r")[2] or b"\n"
     for length in 2**16, 4 * MAX_ROW_BYTES:
-        file.seek(offset - 1)
-        data = file.read(length + 1)
-        found = re.search(rb"\r\n?|\n", data)
+        head.stream.seek(offset - 1)
+        data = head.stream.read(length + len(after_cr))
+        found = re.search(rb"\r(?:\n|%b)?|\n" % re.escape(after_cr), data)
         if (found and found.start() < length) or len(data) <= length:
             return offset - 1 + (found.end() if found else len(data))
     raise FileFault(f"has a line that {TOO_LONG}")
@@ -121,8 +141,8 @@ class Lines:
         start, end = (0, 0 if piece.index else None)
         if piece.count > 1 and head.can_split:
             start, after = (piece.file.size * index // piece.count for index in (piece.index, piece.index + 1))
-            start = _line_start(head.stream, start)
-            end = _line_start(head.stream, after) if piece.index + 1 < piece.count else None
+            start = _line_start(head, start)
+            end = _line_start(head, after) if piece.index + 1 < piece.count else None
         self.count = 0
         self._own = decoded(head, start, end)
         self._beyond = decoded(head, end) if end else io.StringIO()
