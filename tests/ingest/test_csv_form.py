@@ -110,3 +110,8 @@ def test_json_layout(text, layout):
 def test_csv_is_not_taken_for_json():
     with pytest.raises(DataError, match="is not JSON"):
         json_layout(head("id,a\n1,2\n"))
+
+
+def test_a_broken_last_row_that_holds_a_known_name_is_not_the_header(pipeline):
+    job = pipeline(on_bad_rows="quarantine").deliver({"a.csv": "name,kind\na,b\nc,d\nx,id,y\n"}).run()
+    assert job.rows == [("a", "b"), ("c", "d")]

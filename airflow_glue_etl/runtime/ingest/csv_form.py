@@ -143,8 +143,9 @@ def _from_evident_header(records: list[_Record], expected: Collection[str]) -> l
         if not (place and _blank_between(records[place - 1], records[place])):
             return records
     header = records[place]
-    # A name may also be a value, in a row below a header that is as wide.
-    rivals = [above for above in records[:place] if any(above.cells[header.filled - 1 :])]
+    # A name may also be a value, in a row below a header that is as wide, or in a last row with a field too many.
+    reach = header.filled - 1 - (header is records[-1] and place > 1 and header.filled > 2)
+    rivals = [above for above in records[:place] if any(above.cells[reach:])]
     is_sure = not rivals or (header.named(expected) > 1 and not any(above.named(expected) for above in rivals))
     return records[place:] if is_sure and _usual_width(records[place:]) == len(header.cells) else records
 
