@@ -148,7 +148,8 @@ class TableLoad(Work):
                 limit=limit,
             )
             filled = [batch for batch in selection.loaded if batch.rows]
-            if any(is_narrowed([column for _, column in same]) for same in occurrences(filled).values()):
+            histories = ([column for _, column in same] for same in occurrences(filled).values())
+            if any(is_narrowed(columns, bool(found.table.columns)) for columns in histories):
                 limit //= 2
                 continue
             failure = self.memo.get("retype_failure", "")

@@ -15,6 +15,12 @@ from airflow_glue_etl.redshift.warehouse import MAX_STATEMENTS, StatementFailed,
 from airflow_glue_etl.runtime.columns import match_names
 from airflow_glue_etl.runtime.store.records import Manifest
 
+_AS_TEXT = "Declare the column as varchar, and read the files again."
+_AFRESH = (
+    "Either remove the declaration to keep the text, or drop the table, which gives up the rows of files that are "
+    'gone. Then run with {"bookmark": "reset"}.'
+)
+
 
 @dataclass(frozen=True)
 class Retyping:
@@ -39,23 +45,20 @@ def plan_retyping(
     if not changes:
         return Retyping(table)
     if target.schema_change == "freeze":
-        return Retyping(table, advice=f"Set schema_change to evolve to change {', '.join(map(str, changes))}.")
+        evolve = f"Set schema_change to evolve to change {', '.join(map(str, changes))}."
+        return Retyping(table, advice=evolve, refusal=_refusal(target, [c for c in changes if c.respells]))
 
     obstacles = _read_obstacles(warehouse, target, table)
     retype = obstacles.retype
     barred = {c: why for c in changes if (why := " and ".join(obstacles.of(c)) or failure)}
-    unfit = _unfit(warehouse, retype, [c for c in changes if c not in barred or c.origin != DECLARED])
+    unfit = _unfit(warehouse, retype, [c for c in changes if c not in barred or _is_needed(c)])
     barred = {change: why for change, why in barred.items() if change not in unfit}
-    advice = [
-        f"A stored value would not survive changing {change}. Declare the column as varchar, and read the files again."
-        for change in unfit
-    ]
+    advice = [f"A stored value would not survive changing {c}. {_AFRESH if c.respells else _AS_TEXT}" for c in unfit]
     advice += [f"A load cannot change {change}, because of {why}." for change, why in barred.items()]
     if barred:
         lock = ledger.lock(table.last_load, *retype.by_table(list(barred)))[0]
         advice.append(obstacles.advice(list(barred), lock, ledger.record_retype()))
-    if guess := next((change for change in (*unfit, *barred) if change.origin != DECLARED), None):
-        refusal = TypeMismatch(guess.batch, f"{target.table} has to change {guess} for its new values.")
+    if refusal := _refusal(target, [change for change in (*unfit, *barred) if _is_needed(change)]):
         return Retyping(table, advice=" ".join(advice), refusal=refusal)
 
     made = [change for change in changes if change not in barred and change not in unfit]
@@ -64,6 +67,17 @@ def plan_retyping(
     guesses = {**table.guesses, **{change.column: change.origin for change in made}}
     after = replace(table, columns=columns, guesses=guesses, last_load=table.last_load + len(transactions))
     return Retyping(after, transactions, " ".join(advice))
+
+
+def _is_needed(change: TypeChange) -> bool:
+    return change.origin != DECLARED or change.respells
+
+
+def _refusal(target: TargetTable, unmade: Sequence[TypeChange]) -> TypeMismatch | None:
+    if not unmade:
+        return None
+    why = "so that no value is spelled two ways" if unmade[0].respells else "for its new values"
+    return TypeMismatch(unmade[0].batch, f"{target.table} has to change {unmade[0]} {why}.")
 
 
 def _transactions(retype: Retype, ledger: Ledger, last_load: int, changes: Sequence[TypeChange]) -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.warehouse import Address, Warehouse
 from airflow_glue_etl.runtime.store.notes import TableTypes
-from tests.harness import counts, dying
+from tests.harness import counts, csv, dying
 from tests.loads.batches import load, seal
 from tests.loads.test_schema import create
 
@@ -48,7 +48,11 @@ HISTORIES = [
     ),
     (["declared integer: 1", "declared bigint: 5000000000", "declared smallint: 2"], "bigint", [1, 5000000000, 2]),
     (["guessed varchar: 2026-03-14", "declared date: 2026-03-14"], "date", [DAY, DAY]),
-    (["guessed varchar: soon", "declared date: 2026-03-14"], "varchar", ["soon", "2026-03-14"]),
+    (["declared varchar: 2026-03-14", "declared date: 2026-03-14"], "date", [DAY, DAY]),
+    (['guessed super: "a"', "guessed super: [1]", "declared varchar: x"], "varchar", ["a", "[1]", "x"]),
+    (["guessed varchar: 0.500", "declared decimal(6,3): 2"], "decimal(6,3)", [Decimal("0.5"), 2]),
+    (["declared super: [1]", "declared varchar: x"], "varchar", ["[1]", "x"]),
+    (["guessed decimal(38,20): 0.10000000000000000001", "declared double: 1e300"], "double precision", [0.1, 1e300]),
     (
         ["guessed decimal(38,3): 1.255", "declared decimal(6,2): 2.55"],
         "decimal(38,3)",
@@ -147,6 +151,84 @@ def test_text_too_short_for_a_stored_value_cuts_nothing(world):
     load(world, value="guessed bigint: 123456")
     refusal(world, "would not survive", id="guessed bigint: 2", value="declared varchar(3): 007")
     assert world.rows() == [(1, 123456)]
+
+
+def test_super_becomes_text_that_holds_every_stored_value(world):
+    long = f'["{"e" * 300}"]'
+    load(world, value=f'guessed super: [1] "a\\"b" {{"k":null}} 5 true null - {long}')
+    refusal(world, "would not survive", file="2.json", id="guessed bigint: 9", value="declared varchar(9): x")
+    load(world, file="2.json", id="guessed bigint: 9", value="declared varchar: x")
+    assert [value for _, value in world.rows()] == ["[1]", 'a"b', '{"k":null}', "5", "true", None, None, long, "x"]
+
+
+def test_a_declared_float_rounds_guessed_decimals(world):
+    world.deliver("1.csv", csv((1, 123.5), (2, 0.30000000000000004), (3, 5.551115123125783e-17)))
+    world.run()
+    world.configure(columns={"value": "double precision"})
+    world.deliver("2.csv", csv((4, "1e300")))
+    world.run()
+    assert world.rows() == [(1, 123.5), (2, 0.30000000000000004), (3, 5.551115123125783e-17), (4, 1e300)]
+
+
+def test_a_declared_float_never_rounds_two_keys_into_one(world):
+    world.configure({"dist_key": "even", "sort_key": ["value"]})
+    load(world, id="guessed bigint: 9007199254740992 9007199254740993", value="guessed bigint: 1 2")
+    refusal(world, "would not survive", id="declared double: 0.5", value="guessed bigint: 3")
+    assert world.rows() == [(9007199254740992, 1), (9007199254740993, 2)]
+
+
+@pytest.mark.parametrize(
+    ("first", "text", "kind", "remedy", "value"),
+    [
+        ({}, "03/04/2026", "date", "drop the table", date(2026, 4, 3)),
+        ({}, "03/04/2026", "date", "remove the declaration", "03/04/2026"),
+        ({"value": "varchar"}, "1.500", "decimal(12,3)", "drop the table", 1500),
+        ({"value": "varchar"}, "1.500", "decimal(12,3)", "remove the declaration", "1.500"),
+    ],
+)
+def test_a_declaration_never_leaves_a_value_spelled_two_ways(world, first, text, kind, remedy, value):
+    world.configure(columns=first)
+    world.deliver("1.csv", csv((1, text)))
+    world.run()
+    world.configure(source={"date_order": "dmy", "decimal_mark": ","}, columns={"value": kind})
+    world.deliver("2.csv", csv((2, text)))
+    with pytest.raises(AirflowFailException, match=f'{remedy}.*"bookmark": "reset"'):
+        world.run()
+    assert world.rows() == [(1, text)]
+    if remedy == "drop the table":
+        world.sql(f"DROP TABLE {world.table}")
+    else:
+        world.configure()
+    world.run(bookmark="reset")
+    assert world.rows() == [(1, value), (2, value)]
+
+
+@pytest.mark.parametrize("later", ["guessed varchar: x", "declared varchar: x"])
+def test_a_respelled_batch_does_not_slip_in_with_a_later_one(world, later):
+    load(world, value="guessed varchar: 03/04/2026")
+    seal(world, id="guessed bigint: 2", value="declared date: 2026-04-03")
+    refusal(world, "two ways", id="guessed bigint: 3", value=later)
+    assert world.rows() == [(1, "03/04/2026")]
+
+
+@pytest.mark.parametrize(("stored", "advice"), [("03/04/2026", "drop the table"), ("2026-04-03", "the task again")])
+def test_text_that_a_load_may_not_retype_takes_no_other_type(world, stored, advice):
+    world.configure({"sort_key": ["value"], "schema_change": "freeze"})
+    load(world, value=f"guessed varchar: {stored}")
+    refusal(world, "schema_change to evolve", id="guessed bigint: 2", value="declared date: 2026-04-03")
+    world.configure()
+    error = refusal(world, advice)
+    assert world.rows() == [(1, stored)]
+    if advice == "the task again":
+        follow(world, error)
+        assert world.rows() == [(1, date(2026, 4, 3)), (2, date(2026, 4, 3))]
+
+
+def test_the_users_own_text_column_takes_a_declared_date(world):
+    create(world, "id bigint, value varchar(20)")
+    load(world, value="table varchar: soon")
+    load(world, id="table bigint: 2", value="declared date: 2026-04-03")
+    assert world.rows() == [(1, "soon"), (2, "2026-04-03")]
 
 
 def test_freeze_keeps_the_type(world):

@@ -49,13 +49,26 @@ def cast(column: Column, wanted: ColumnType) -> Cast | None:
     return converted
 
 
-def cast_stored(value: str, old: ColumnType, new: ColumnType) -> Cast:
+def cast_stored(value: str, old: ColumnType, new: ColumnType, rounds: bool = False) -> Cast:
     """For a value that is in the table. Where there is no cast, only NULL survives."""
+    if rounds:
+        return Cast(f"CAST({value} AS {new})")
+    if old.kind == "super" and new.kind in TEXTS:
+        # JSON_SERIALIZE quotes a string, spells out NULL, and fails on more than a varchar holds.
+        text = (
+            f"CASE WHEN JSON_TYPEOF({value}) = 'string' THEN CAST({value} AS varchar({MAX_TEXT_BYTES})) "
+            f"WHEN JSON_TYPEOF({value}) <> 'null' THEN JSON_SERIALIZE({value}) END"
+        )
+        too_long = f"OCTET_LENGTH({text}) > {new.size}"
+        return Cast(text, f"CASE WHEN JSON_SIZE({value}) > {MAX_TEXT_BYTES} THEN TRUE ELSE {too_long} END")
     if old.kind == "timestamptz":
         value, old = f"({value} AT TIME ZONE 'UTC')", ColumnType("timestamp")
     converted = _convert(value, old, new) if old.kind != "super" else None
     if converted is None:
         return Cast(f"CAST(NULL AS {new})", f"{value} IS NOT NULL")
+    if old.kind in TEXTS and new.kind in NUMBERS:
+        # With decimal commas, the files' 1.500 is 1500, and Redshift would read it as 1.5.
+        return Cast(converted.value, f"{converted.damaged} OR {value} ~ '^-?[1-9][0-9]?[0-9]?[.][0-9][0-9][0-9]$'")
     if new.kind not in TEXTS or (new.size or 0) >= 64:
         return converted
     too_long = f"OCTET_LENGTH({converted.value}) > {new.size}"

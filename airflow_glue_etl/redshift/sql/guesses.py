@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from airflow_glue_etl.redshift.sql.text import TableName, literal
 from airflow_glue_etl.redshift.sql.widening import DECLARED, GUESSED, MOMENTS
-from airflow_glue_etl.runtime.columns import MAX_NAME_BYTES, MAX_PRECISION, ColumnType
+from airflow_glue_etl.runtime.columns import MAX_NAME_BYTES, MAX_PRECISION, TEXTS, ColumnType
 from airflow_glue_etl.runtime.store.records import DELIVERY
 
 _GUESSABLE = ("bigint", "double precision", "boolean", "varchar", *MOMENTS)
@@ -24,14 +24,17 @@ class Guesses:
         return f'SELECT "name", "type", origin FROM {self.table.sql}'
 
     def record(self, columns: Mapping[str, tuple[ColumnType, str]], afresh: bool = False) -> list[str]:
-        """Give these columns a type and an origin; if `afresh`, forget all others."""
+        """Give these columns a type and an origin; if `afresh`, forget all others.
+
+        Declared text has a row too, which tells it from a column that the user made.
+        """
         statements = [f"DELETE FROM {self.table.sql}"] if afresh else []
         if columns and not afresh:
             statements.append(f'DELETE FROM {self.table.sql} WHERE "name" IN ({",".join(map(literal, columns))})')
         rows = ",".join(
             f"({literal(name)},'{sizeless(kind)}','{origin}')"
             for name, (kind, origin) in columns.items()
-            if origin != DECLARED
+            if origin != DECLARED or kind.kind in TEXTS
         )
         return [*statements, f"INSERT INTO {self.table.sql} VALUES {rows}"] if rows else statements
 
@@ -42,7 +45,7 @@ def sizeless(kind: ColumnType) -> str:
 
 
 def read_guesses(columns: Mapping[str, ColumnType], rows: Iterable[Sequence[str]]) -> dict[str, str]:
-    """The origin of each column that is guessed or blank. A record lapses once someone remakes its column or table."""
+    """The origin of each column that has a row. A record lapses once someone remakes its column or table."""
     types = {name: sizeless(kind) for name, kind in columns.items()} if DELIVERY in columns else {}
     return {name: origin for name, kind, origin in rows if types.get(name) == kind}
 

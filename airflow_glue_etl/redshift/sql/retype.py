@@ -8,8 +8,8 @@ from airflow_glue_etl.redshift.sql.guesses import Guesses
 from airflow_glue_etl.redshift.sql.schema import TableState, definition, occurrences
 from airflow_glue_etl.redshift.sql.target import VALID_FROM, VALID_TO, TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName, check, literal, quote
-from airflow_glue_etl.redshift.sql.widening import settle
-from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS, ColumnType, match_names
+from airflow_glue_etl.redshift.sql.widening import BLANK, DECLARED, GUESSED, settle
+from airflow_glue_etl.runtime.columns import FLOATS, MAX_TEXT_BYTES, NUMBERS, TEXTS, ColumnType, match_names
 from airflow_glue_etl.runtime.store.records import Manifest
 
 
@@ -23,6 +23,10 @@ class TypeChange:
     """The first batch that calls for it."""
     followers: tuple[str, ...]
     """The bookkeeping columns that hold its values too."""
+    rounds: bool
+    """A declared float may round guessed numbers, unless they tell rows apart."""
+    respells: bool
+    """Left as text, the column would hold Redshift's spelling of new values beside the files' spelling of old ones."""
 
     def __str__(self) -> str:
         return f"column {self.column} from {self.old} to {self.new}"
@@ -50,11 +54,16 @@ def wanted_changes(target: TargetTable, table: TableState, batches: Sequence[Man
     seen, changes = occurrences(batches), []
     for name, stored in match_names(list(seen), table.columns).items():
         old, origin, columns = table.columns[stored], table.origin(stored), [column for _, column in seen[name]]
+        respells = old.kind in TEXTS and stored in table.guesses and origin != BLANK
+        origin = GUESSED if respells else origin
         new, settled = settle(old, origin, columns)
         if new != old:
             first = next(n for n in range(len(columns)) if settle(old, origin, columns[: n + 1])[0] != old)
             followers = (VALID_FROM, VALID_TO) if target.mode == "scd2" and name == target.version else ()
-            changes.append(TypeChange(stored, old, new, settled, seen[name][first][0].number, followers))
+            rounds = (origin, settled) == (GUESSED, DECLARED) and old.kind in NUMBERS and new.kind in FLOATS
+            rounds &= name not in (*target.key, target.version)
+            batch = seen[name][first][0].number
+            changes.append(TypeChange(stored, old, new, settled, batch, followers, rounds, respells))
     return sorted(changes, key=lambda change: change.column)
 
 
@@ -110,4 +119,4 @@ class Retype:
 
 
 def _cast(column: StoredColumn, change: TypeChange) -> Cast:
-    return cast_stored(quote(column.name), change.old, change.new)
+    return cast_stored(quote(column.name), change.old, change.new, change.rounds)

@@ -22,7 +22,7 @@ class TableState:
 
     columns: TableColumns
     guesses: Mapping[str, str]
-    """The origin of each column whose type nobody chose."""
+    """The origin of each column whose type nobody chose, and of text that a load made."""
     last_load: int = 0
     dropped: bool = False
     """The ledger speaks of rows in a table that has since been dropped."""

@@ -78,7 +78,8 @@ def settle(stored: ColumnType | None, origin: str, columns: Sequence[Column]) ->
     kind = stored or _TEXT
     for new, source in _typed(columns):
         if source == DECLARED:
-            kind, origin = new if origin != DECLARED or _is_wider(new, kind) else kind, DECLARED
+            wider = _is_wider(new, kind) or (kind.kind == "super" and new.kind in TEXTS)
+            kind, origin = new if origin != DECLARED or wider else kind, DECLARED
         elif origin == BLANK:
             kind, origin = new if source or not stored else kind, DECLARED if source == TABLE else GUESSED
         elif origin == GUESSED and (source == GUESSED or not stored):
@@ -87,14 +88,21 @@ def settle(stored: ColumnType | None, origin: str, columns: Sequence[Column]) ->
         origin = GUESSED
     if stored and stored.kind in TEXTS and kind.kind in TEXTS:
         return stored, origin
-    width = max(column.width for column in columns)
+    # No batch tells how long the stored SUPER values are.
+    width = MAX_TEXT_BYTES if stored and stored.kind == "super" else max(column.width for column in columns)
     sizes = {"varchar": roomy(width), "varbyte": max(width, 64_000)}
     return kind if kind == stored or kind.size else ColumnType(kind.kind, sizes.get(kind.kind)), origin
 
 
-def is_narrowed(columns: Sequence[Column]) -> bool:
-    """Whether a declaration follows values that it may not hold. Those load first, to be judged as stored values."""
+def is_narrowed(columns: Sequence[Column], has_table: bool) -> bool:
+    """Whether a declaration follows values that it may not hold. Those load first, to be judged as stored values.
+
+    So do declared values before text, which could otherwise join a table's text in another spelling.
+    """
     return any(
-        source == DECLARED and new != old and not _is_wider(new, old) and not {new.kind, old.kind} <= set(TEXTS)
-        for (old, _), (new, source) in combinations(dict.fromkeys(_typed(columns)), 2)
+        not _is_wider(new, old)
+        or (new.kind in FLOATS and earlier == GUESSED and not holds(new, old))
+        or (new.kind in TEXTS and earlier == DECLARED and has_table)
+        for (old, earlier), (new, source) in combinations(dict.fromkeys(_typed(columns)), 2)
+        if source == DECLARED and new != old and not {new.kind, old.kind} <= set(TEXTS)
     )

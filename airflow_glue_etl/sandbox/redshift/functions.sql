@@ -61,7 +61,8 @@ CREATE FUNCTION json_parse(text) RETURNS super IMMUTABLE
 RETURN pg_redshift.to_super(CASE WHEN pg_redshift.repeats_attribute($1::json)
     THEN pg_redshift.refuse('Invalid input: JSON_PARSE() error: duplicate attribute in ' || left($1, 100))
     ELSE regexp_replace($1::json::text, '("(?:[^"\\]|\\.)*")|\s+', '\1', 'g') END::json);
-CREATE FUNCTION json_serialize(super) RETURNS varchar IMMUTABLE RETURN pg_redshift.to_json($1)::varchar(65535);
+CREATE FUNCTION json_serialize(super) RETURNS varchar IMMUTABLE
+RETURN coalesce(pg_redshift.to_json($1)::varchar(65535), 'null');
 CREATE FUNCTION can_json_parse(text) RETURNS bool IMMUTABLE STRICT LANGUAGE plpgsql
 AS $$ BEGIN RETURN NOT pg_redshift.repeats_attribute($1::json); EXCEPTION WHEN data_exception THEN RETURN false; END $$;
 CREATE FUNCTION is_valid_json(text) RETURNS bool IMMUTABLE RETURN can_json_parse($1) AND $1 !~ '^\s*\[';
