@@ -86,7 +86,7 @@ class Writer:
             for name in guessed:
                 for array, form in chunk.columns[name] if converted[name][0] == TEXT else ():
                     if form is Form.CELL:
-                        note_decimal_commas(array, chunk.rows, habits[name])
+                        note_decimal_commas(array, chunk.rows, habits.setdefault(f"{name} as text", Habit()))
         return converted
 
     def _convert(
