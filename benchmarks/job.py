@@ -150,6 +150,7 @@ def _use(side: Side, lake: Path, delivery: Delivery) -> Usage:
             most = max(most, *(each.memory_info().rss for each in pythons))
         if not (ends or thread.is_alive()):
             raise AssertionError("The run failed")
+        threading.excepthook = lambda _: None  # a side that is still running fails as Spark stops
     for folder in lake.glob("pipeline*"):
         shutil.rmtree(folder)
     return Usage(ends[0] - start if ends else PATIENCE, most / 1e6)
