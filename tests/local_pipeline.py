@@ -3,11 +3,13 @@
 import io
 import itertools
 import json
+import os
 import shutil
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pyarrow.parquet
 from botocore.exceptions import ClientError
@@ -46,20 +48,20 @@ class FolderS3:
         path = self.folder / Key
         if not path.is_file():
             raise NoSuchKey
-        size, etag = path.stat().st_size, self._etag(path)
-        start, last = map(int, (Range or f"bytes=0-{size}").removeprefix("bytes=").split("-"))
-        if IfMatch not in (None, etag) or (Range and start >= size):
-            raise ClientError(
-                {"Error": {"Code": "InvalidRange" if IfMatch in (None, etag) else "PreconditionFailed"}}, "GetObject"
-            )
         with path.open("rb") as file:
+            size, etag = (status := os.fstat(file.fileno())).st_size, self._etag(status)
+            start, last = map(int, (Range or f"bytes=0-{size}").removeprefix("bytes=").split("-"))
+            if IfMatch not in (None, etag) or (Range and start >= size):
+                code = "InvalidRange" if IfMatch in (None, etag) else "PreconditionFailed"
+                raise ClientError({"Error": {"Code": code}}, "GetObject")
             file.seek(start)
             body = file.read(min(last + 1, size) - start)
         return {"Body": io.BytesIO(body), "ETag": etag, "ContentRange": f"bytes {start}-/{size}"}
 
     def put_object(self, Bucket, Key, Body):
         (self.folder / Key).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / Key).write_bytes(Body)
+        (upload := self.folder / uuid4().hex).write_bytes(Body)
+        upload.replace(self.folder / Key)  # As in S3, no reader sees half of an object.
 
     def copy(self, source, bucket, key):
         self.put_object(bucket, key, (self.folder / source["Key"]).read_bytes())
@@ -78,14 +80,13 @@ class FolderS3:
         now = datetime.now(UTC)
         yield {
             "Contents": [
-                {"Key": key, "ETag": self._etag(path), "Size": path.stat().st_size, "LastModified": now}
+                {"Key": key, "ETag": self._etag(path.stat()), "Size": path.stat().st_size, "LastModified": now}
                 for key, path in files
                 if key.startswith(Prefix) and key > StartAfter
             ]
         }
 
-    def _etag(self, path):
-        status = path.stat()
+    def _etag(self, status):
         return f'"{status.st_size}-{status.st_mtime_ns}"'
 
 
