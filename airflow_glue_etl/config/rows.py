@@ -30,7 +30,7 @@ from airflow_glue_etl.config.values import (
 from airflow_glue_etl.runtime.columns import MAX_NAME_BYTES
 from airflow_glue_etl.runtime.spec import ReadOptions
 
-_FILE_KEYS = ("format", "exclude", "delivery", "complete_marker", *vars(ReadOptions()))
+_FILE_KEYS = ("format", "exclude", "delivery", "on_rewrite", "complete_marker", *vars(ReadOptions()))
 _SOURCES = ("path", "pipeline", "jdbc", "dynamodb")
 
 
@@ -72,6 +72,10 @@ class Source(Section):
     )
     delivery: Annotated[Literal["auto", "file", "folder"], lower_case] = Field(
         default="auto", description="Whether one snapshot is a file or a folder."
+    )
+    on_rewrite: Annotated[Literal["correction", "new_delivery"], lower_case] | None = Field(
+        default=None,
+        description="What new content under a loaded file's name is. By default the run stops where the two differ.",
     )
     complete_marker: str = Field(default="_SUCCESS", description="The file that marks a snapshot's folder complete.")
     separator: Separator | None = Field(

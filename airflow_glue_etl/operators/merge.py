@@ -37,7 +37,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
     :param read_options: How to read text files: the settings of a pipeline's `source`, such as `separator`.
     :param manifest: Whether `source` is a manifest. By default, whether its name ends in `manifest` or `manifest.json`.
     :param delivery: Whether a snapshot is a `file` or a `folder` with a `_SUCCESS` file; `auto` tells by its place.
-    :param accept: Whether to load a snapshot that is empty or deletes over half of the table.
+    :param on_rewrite: Whether new content under a loaded file's name is a `correction` or a `new_delivery`.
+    :param accept: Whether to load what a guard refuses, such as a snapshot that deletes over half of the table.
     :param staging: The S3 folder for the journal and batches. By default, `_glue_etl/` in the source's bucket.
     :param copy_role: The ARN of the role that COPY reads S3 with. By default, the warehouse's own.
     """
@@ -85,6 +86,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         read_options: dict[str, Any] | None = None,
         manifest: bool | None = None,
         delivery: str = "auto",
+        on_rewrite: str | None = None,
         accept: bool | str = False,
         staging: str | None = None,
         retention_days: float = 7,
@@ -100,7 +102,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         self.columns, self.optional, self.read_options = columns, optional, read_options
         self.rename, self.drop, self.on_bad_rows = rename, drop, on_bad_rows
         self.manifest, self.delivery, self.accept = manifest, delivery, accept
-        self.staging, self.retention_days = staging, retention_days
+        self.on_rewrite, self.staging, self.retention_days = on_rewrite, staging, retention_days
 
     def destination(self) -> Destination:
         from airflow_glue_etl.redshift.load import Destination
@@ -135,6 +137,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
             raise PermanentError(f"format is {self.format!r}, but must be parquet, csv or json.")
         if self.delivery not in ("auto", "file", "folder"):
             raise PermanentError(f"delivery is {self.delivery!r}, but must be auto, file or folder.")
+        if self.on_rewrite not in (None, "correction", "new_delivery"):
+            raise PermanentError(f"on_rewrite is {self.on_rewrite!r}, but must be correction or new_delivery.")
         if self.on_bad_rows not in ("fail", "quarantine"):
             raise PermanentError(f"on_bad_rows is {self.on_bad_rows!r}, but must be fail or quarantine.")
         staging = (self.staging or f"s3://{split_url(self.source)[0]}").rstrip("/")
@@ -151,6 +155,9 @@ class RedshiftStagingMerge(AwsWorkOperator):
             version=target.version,
             mode=target.mode,
             on_bad_rows=self.on_bad_rows,
+            on_rewrite=self.on_rewrite,
+            delete_when=target.delete_when,
+            insert_only=list(target.insert_only),
             transform=TransformSpec(
                 {old: _names(new)[0] for old, new in (self.rename or {}).items()}, as_list(self.drop)
             ),

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import zipfile
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,11 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
         quality=quality,
         target_path=target.path,
         schema_change=target.schema_change,
+        # A script's output has no order of files, and a file that it reads again replaces its own rows.
+        on_rewrite=pipeline.source.on_rewrite if pipeline.job.built_in else "correction",
+        delete_when=target.delete_when,
+        insert_only=list(target.insert_only),
+        function_code=sha256(function[0].read_bytes() + function[2].encode()).hexdigest() if function else "",
     )
 
 

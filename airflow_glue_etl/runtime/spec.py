@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
 from airflow_glue_etl.runtime.store.records import decode, encode
+from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 _VERSION = 2
 
@@ -74,6 +77,26 @@ class JobSpec:
     target_path: str | None = None
     """Where the job keeps the table as Parquet files, if it is not in Redshift."""
     schema_change: str = "evolve"
+    on_rewrite: str | None = None
+    """`correction` or `new_delivery`."""
+    max_bad_rows: str = "100%"
+    """Of one file: a share such as `5%`, or a count."""
+    delete_when: str | None = None
+    insert_only: list[str] = field(default_factory=list)
+    function_code: str = ""
+    """A hash of the file that holds the transform's function."""
+
+    @property
+    def rules(self) -> TableRules:
+        steps = self.transform
+        shaping = [steps.filter, steps.sql, self.function_code, self.delete_when, *sorted(steps.drop)]
+        recipe = sha256(json.dumps([(text or "").split() for text in shaping]).encode()).hexdigest()[:16]
+        return TableRules([] if self.mode == "append" else sorted(self.key), self.mode, self.version, recipe)
+
+    @property
+    def reads_each_snapshot(self) -> bool:
+        """Whether the table depends on more than the newest, so that each is a batch of its own."""
+        return self.mode == "snapshot" and bool(self.version or self.insert_only)
 
     def encode(self) -> bytes:
         return encode(vars(self), _VERSION)

@@ -124,6 +124,7 @@ class _Batch:
             rows=sum(each.rows for each in written),
             rows_read=sum(piece.rows_read for piece in self._pieces()),
             quarantined=dict(bad.counts),
+            rules=rules.spec.rules,
         )
         guesses = {name: guess for name, guess in types.items() if guess and origins[name] == "guessed"}
         return Reading(manifest, seen, guesses, lines_before)

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 MANIFEST_VERSION = 2
-"""Version 1 lacks `Column.origin`."""
+"""Version 1 lacks `rules`, `known_before`, a column's `origin` and `since`, and a file's `first` and `digest`."""
 
 SOURCE_FILE, DELIVERY, ROW, BATCH = "_source_file", "_delivery", "_row", "_batch"
 BOOKKEEPING = {SOURCE_FILE: "varchar(1100)", DELIVERY: "bigint", ROW: "bigint", BATCH: "bigint"}
@@ -54,6 +55,10 @@ class SourceFile:
     group: int
     """Shared by the files of a folder that is one snapshot; otherwise the same as `delivery`."""
     group_size: int = 1
+    first: int = 0
+    """For new content under the name of a file that was read: the place that it has as a correction. Otherwise 0."""
+    digest: str = ""
+    """Of the content, once a batch has read it."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +106,8 @@ class Column:
     origin: str | None = None
     """Where the type comes from: `declared` in the settings; `table`, if the user made that column; `guessed` from the
     values or taken from a file; or `blank`, for a column that has had no value yet and is a `varchar` until it does."""
+    since: int = 0
+    """The first delivery that had the column. A row of an earlier one leaves a stored value as it is."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +125,7 @@ class Manifest:
     columns: list[Column] = field(default_factory=list)
     data: list[DataFile] = field(default_factory=list)
     sources: list[SourceFile] = field(default_factory=list)
-    """The files that were read."""
+    """The files that were read, each with the ETag and size that it then had."""
     skipped: list[SourceFile] = field(default_factory=list)
     """Journalled files that were not read: gone from the source, or behind a newer snapshot."""
     rows: int = 0
@@ -128,7 +135,10 @@ class Manifest:
     quarantined: dict[str, int] = field(default_factory=dict)
     """Bad rows, by source file name."""
     complete: bool = False
-    """Whether the source was read from its beginning, so that a table can be built again from this batch on."""
+    """Whether it has all of the source's files, so that their rows in the table can be made again from it."""
+    rules: TableRules | None = None
+    known_before: dict[str, Any] | None = None
+    """What was remembered of the columns before this batch, if it changed that. Giving the batch up puts it back."""
     quality: dict[str, Any] | None = None
     load: dict[str, Any] | None = None
     """The batch's ledger entry, added when its data is removed and the manifest moves to the history."""
@@ -157,7 +167,7 @@ class Manifest:
         fields = decode(body, url, MANIFEST_VERSION)
         for name, kind in ("columns", Column), ("data", DataFile), ("sources", SourceFile), ("skipped", SourceFile):
             fields[name] = [kind(**item) for item in fields[name]]
-        return cls(**fields)
+        return cls(**{**fields, "rules": fields.get("rules") and TableRules(**fields["rules"])})
 
 
 def new_batch_id(run_id: str) -> str:

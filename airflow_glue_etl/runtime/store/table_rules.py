@@ -1,0 +1,49 @@
+"""The settings that decide a table's rows, and what follows when they change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+RESET = '{"bookmark": "reset"}'
+
+_SETTINGS = {"key": "target.key", "mode": "target.mode", "version": "target.version", "recipe": "the transform"}
+_CARRIED_OVER = {("upsert", "snapshot"), ("snapshot", "upsert"), ("upsert", "scd2"), ("snapshot", "scd2")}
+
+
+@dataclass(frozen=True)
+class TableRules:
+    key: list[str] = field(default_factory=list)
+    mode: str = "upsert"
+    version: str | None = None
+    recipe: str = ""
+    """A hash of whatever else shapes the rows: the filter, query, function, dropped columns and `delete_when`."""
+
+    def changes(self, stored: TableRules | None) -> list[str]:
+        """The settings that differ from those that made the stored rows."""
+        return [name for each, name in _SETTINGS.items() if stored and getattr(self, each) != getattr(stored, each)]
+
+    def conflict(self, stored: TableRules | None) -> str | None:
+        """The change, if any, under which new rows cannot join the stored ones."""
+        if stored is None:
+            return None
+        if self.mode != stored.mode and (stored.mode, self.mode) not in _CARRIED_OVER:
+            return f"target.mode was {stored.mode} and is now {self.mode}"
+        if self.key != stored.key:
+            return f"target.key was ({', '.join(stored.key)}) and is now ({', '.join(self.key)})"
+        if self.version != stored.version and stored.mode == "scd2":
+            return f"target.version was {stored.version or 'not set'} and is now {self.version or 'not set'}"
+        return None
+
+
+def conflict_message(table: str, conflict: str) -> str:
+    return (
+        f"The rows of {table} were made by other rules: {conflict}. Change it back, or run with {RESET} to make the "
+        "rows again from the source."
+    )
+
+
+def mixed_message(table: str, changes: list[str]) -> str:
+    return (
+        f"Stored rows of {table} were made by other rules: {' and '.join(changes)} changed since. "
+        f"Run with {RESET} to make them again."
+    )
