@@ -36,7 +36,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
     :param on_bad_rows: `fail`, or `quarantine` to set bad rows aside in the staging folder and load the others.
     :param read_options: How to read text files: the settings of a pipeline's `source`, such as `separator`.
     :param manifest: Whether `source` is a manifest. By default, whether its name ends in `manifest` or `manifest.json`.
-    :param delivery: Whether a snapshot is a `file` or a `folder` with a `_SUCCESS` file; `auto` tells by its place.
+    :param delivery: Whether a snapshot is a `file` or a `folder` with a marker; `auto` tells by its place and name.
+    :param complete_marker: The file that marks a snapshot's folder complete.
     :param on_rewrite: Whether new content under a loaded file's name is a `correction` or a `new_delivery`.
     :param accept: Whether to load what a guard refuses, such as a snapshot that deletes over half of the table.
     :param staging: The S3 folder for the journal and batches. By default, `_glue_etl/` in the source's bucket.
@@ -86,6 +87,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         read_options: dict[str, Any] | None = None,
         manifest: bool | None = None,
         delivery: str = "auto",
+        complete_marker: str = "_SUCCESS",
         on_rewrite: str | None = None,
         accept: bool | str = False,
         staging: str | None = None,
@@ -102,6 +104,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         self.columns, self.optional, self.read_options = columns, optional, read_options
         self.rename, self.drop, self.on_bad_rows = rename, drop, on_bad_rows
         self.manifest, self.delivery, self.accept = manifest, delivery, accept
+        self.complete_marker = complete_marker
         self.on_rewrite, self.staging, self.retention_days = on_rewrite, staging, retention_days
 
     def destination(self) -> Destination:
@@ -162,7 +165,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
                 {old: _names(new)[0] for old, new in (self.rename or {}).items()}, as_list(self.drop)
             ),
         )
-        rules = SourceRules(self.source, delivery=self.delivery if target.mode == "snapshot" else "file")
+        delivery = self.delivery if target.mode == "snapshot" else "file"
+        rules = SourceRules(self.source, delivery=delivery, complete_marker=self.complete_marker)
         manifest = self.source.endswith(("manifest", "manifest.json")) if self.manifest is None else self.manifest
         return FileLoad(aws, attempt, spec, rules, destination, manifest=manifest, accept=is_true(self.accept))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 from uuid import uuid4
 
@@ -63,6 +64,10 @@ class JournalIndex(Note):
             self.files.pop(url, None)
         self.files.update((file.url, file) for file in entry.files)
 
+    def has_content(self, item: S3Object, path: str) -> bool:
+        file = self.files.get(item.url) or self.known(item, path)
+        return file is not None and (file.etag, file.size) == (item.etag, item.size)
+
     def known(self, item: S3Object, path: str) -> SourceFile | None:
         """This version as it was journalled: here, or under an earlier source path from which it was copied."""
         if file := self.files.get(item.url):
@@ -109,14 +114,10 @@ def record_deliveries(
         index = JournalIndex.read(store)
         objects = list(list_objects())
         require_files(index, rules.path, objects)
+        rules.check(objects, partial(index.has_content, path=rules.path))
         deliveries, waiting = rules.deliveries(objects)
-        if waiting:
-            log.warning(
-                "%d files, such as %s, wait for a %s file in their folder. If each file is a whole snapshot, "
-                "set delivery to file.",
-                *(len(waiting), waiting[-1].url, rules.complete_marker),
-            )
         entry = next_entry(index, rules.path, deliveries, not_before)
+        entry = replace(entry, removed=sorted(set(entry.removed).difference(item.url for item in waiting)))
         if not entry.files and not entry.removed and rules.path in index.sources:
             return index, 0
         if index.append(store, entry):
