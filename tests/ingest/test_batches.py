@@ -19,11 +19,15 @@ def test_files_are_matched_by_name_and_combined_in_delivery_order(bench):
     manifest = bench.manifest
     assert bench.store.manifests(bench.store.batch_ids()) == [manifest]
     assert manifest.columns == [
-        Column("order_id", "bigint", 0, "guessed"),
-        Column("name", "varchar", 4, "guessed"),
-        Column("extra", "varchar", 1, "guessed"),
+        Column("order_id", "bigint", 0, "guessed", since=1),
+        Column("name", "varchar", 4, "guessed", since=1),
+        Column("extra", "varchar", 1, "guessed", since=2),
     ]
-    assert (manifest.run_id, manifest.rows, manifest.sources) == ("jr_a-b", 3, [first, second])
+    assert (manifest.run_id, manifest.rows, [file.url for file in manifest.sources]) == (
+        "jr_a-b",
+        3,
+        [first.url, second.url],
+    )
     assert [file.url for file in manifest.data] == [
         item.url for item in bench.store.objects.list(bench.store.batch_folder(manifest.id))
     ]
@@ -52,7 +56,7 @@ def test_a_gone_file_is_skipped_and_an_overwritten_one_is_read_as_it_is(bench):
     bench.store.objects.delete(gone.url, [gone.url])
     bench.deliver("id\n3\n4\n", "b.csv")
     assert bench.seal(gone, changed) == {"id": [3, 4]}
-    assert (bench.manifest.sources, bench.manifest.skipped) == ([changed], [gone])
+    assert ([file.url for file in bench.manifest.sources], bench.manifest.skipped) == ([changed.url], [gone])
 
 
 def test_a_snapshot_is_the_newest_group_that_still_has_files(bench):

@@ -13,7 +13,13 @@ from airflow_glue_etl.runtime.ingest.bad_rows import BadRows, LinesBefore, numbe
 from airflow_glue_etl.runtime.ingest.blocks import FileFault, Piece
 from airflow_glue_etl.runtime.ingest.guess import TEXT, Guess
 from airflow_glue_etl.runtime.ingest.rules import Rules
-from airflow_glue_etl.runtime.ingest.schema import check_settings, headers_seen, missing_columns, settle_types
+from airflow_glue_etl.runtime.ingest.schema import (
+    check_settings,
+    first_deliveries,
+    headers_seen,
+    missing_columns,
+    settle_types,
+)
 from airflow_glue_etl.runtime.ingest.share import CHANGED, Connect, PieceReport, ShareReport, read_share
 from airflow_glue_etl.runtime.ingest.whole_file import WholeFile, column_sums
 from airflow_glue_etl.runtime.s3 import Objects
@@ -112,15 +118,22 @@ class _Batch:
         bad = self._quarantine(lines_before)
         written = [report.written for report in self.reports]
         origins = {name: rules.prior(name).origin if guess else "blank" for name, guess in types.items()}
+        since = {each.name: each.since for each in before.manifest.columns} if before else first_deliveries(rules, seen)
         manifest = Manifest(
             rules.batch_id,
             rules.batch_id.partition("-")[2],
             [
-                Column(name, str(kind), max([0, *(w.widths.get(name, 0) for w in written)]), origins[name])
+                Column(
+                    name,
+                    str(kind),
+                    max([0, *(w.widths.get(name, 0) for w in written)]),
+                    origins[name],
+                    since.get(name, 0),
+                )
                 for name, kind in layout
             ],
             [part for each in written for part in each.parts],
-            self._sources([file for file in files if self.etags[file.url] is not None]),
+            self._sources([file.as_read() for file in self._files() if self.etags[file.file.url] is not None]),
             rows=sum(each.rows for each in written),
             rows_read=sum(piece.rows_read for piece in self._pieces()),
             quarantined=dict(bad.counts),

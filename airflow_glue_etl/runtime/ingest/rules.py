@@ -85,6 +85,11 @@ class Rules:
         }
         return replace(rules, table=TableTypes(texts), guesses=known.query_guesses, for_table=False, checks_keys=False)
 
+    @property
+    def reads_deliveries(self) -> bool:
+        """Whether the files are the source's own, and not the output of Spark or of a script."""
+        return not (self.carries_origin or self.source_column)
+
     @cached_property
     def naming(self) -> Naming:
         return Naming(self.spec.transform, {*self.spec.key, *self.spec.columns, self.spec.version or ""})
@@ -103,11 +108,14 @@ class Rules:
 
     def names(self, found: list[str]) -> list[str]:
         """A row is replaced whole, so a batch also has the columns that only earlier or future files have."""
+        return list(dict.fromkeys([*self._earlier_names, *found, *self.null_if_absent]))
+
+    @cached_property
+    def null_if_absent(self) -> list[str]:
+        """The columns that the settings give every batch, whether or not a file has had them."""
         spec = self.spec
-        future = [*spec.optional, *(spec.columns if spec.format == "json" and self.for_table else ())]
-        return list(
-            dict.fromkeys([*self._earlier_names, *found, *(name for name in future if name not in self._dropped)])
-        )
+        names = [*spec.optional, *(spec.columns if spec.format == "json" and self.for_table else ())]
+        return [name for name in names if name not in self._dropped]
 
     def role(self, name: str) -> str:
         return "key" if name in self.spec.key else "version" if name == self.spec.version else ""

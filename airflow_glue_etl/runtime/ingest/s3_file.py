@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.runtime.s3 import error_code, split_url
+from airflow_glue_etl.runtime.store.content import PieceHash
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -26,12 +29,22 @@ class S3File(io.RawIOBase):
         self.etag: str | None = None
         self.size = self._position = self._start = 0
         self._held = b""
+        self._hash: PieceHash | None = None
         try:
             self._fetch(0, max(first_bytes, _LEAST_FETCH))
         except ClientError as error:
-            if error_code(error) not in ("NoSuchKey", "InvalidRange"):
+            if error_code(error) != "NoSuchKey":
                 raise
-            self.etag = "" if error_code(error) == "InvalidRange" else None  # S3's answer for an empty object
+
+    @contextmanager
+    def hashing(self, index: int, count: int) -> Iterator[PieceHash]:
+        """Hashes one piece as its bytes are fetched, and at the end fetches those that nothing has asked for."""
+        self._hash = piece = PieceHash(self.size, index, count)
+        piece.see(self._start, self._held)
+        yield piece
+        while piece.next_length:
+            self.seek(piece.position)
+            self.read(piece.next_length)
 
     def readable(self) -> bool:
         return True
@@ -62,7 +75,15 @@ class S3File(io.RawIOBase):
 
     def _fetch(self, start: int, length: int) -> None:
         bucket, key = split_url(self.url)
-        same: Any = {"IfMatch": self.etag} if self.etag else {}
-        reply = self.client.get_object(Bucket=bucket, Key=key, Range=f"bytes={start}-{start + length - 1}", **same)
+        same: Any = {"IfMatch": f'"{self.etag}"'} if self.etag else {}
+        try:
+            reply = self.client.get_object(Bucket=bucket, Key=key, Range=f"bytes={start}-{start + length - 1}", **same)
+        except ClientError as error:
+            if start or error_code(error) != "InvalidRange":  # S3's answer for an empty object
+                raise
+            reply = self.client.get_object(Bucket=bucket, Key=key, **same)
         self._start, self._held = start, reply["Body"].read()
-        self.etag, self.size = reply["ETag"], int(reply["ContentRange"].rpartition("/")[2])
+        self.etag = reply["ETag"].strip('"')
+        self.size = int(reply.get("ContentRange", "").rpartition("/")[2] or len(self._held))
+        if self._hash:
+            self._hash.see(start, self._held)

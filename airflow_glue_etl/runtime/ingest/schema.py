@@ -27,6 +27,13 @@ def headers_seen(rules: Rules, reports: Sequence[PieceReport]) -> dict[str, int]
     return seen
 
 
+def first_deliveries(rules: Rules, seen: dict[str, int]) -> dict[str, int]:
+    """For `Column.since`, by name."""
+    latest_first = sorted(seen, key=lambda header: -seen[header])
+    firsts = {name: seen[header] for header in latest_first if (name := rules.naming.name(header, latest_first))}
+    return firsts | dict.fromkeys(rules.null_if_absent, 0)
+
+
 def missing_columns(rules: Rules, seen: dict[str, int], reports: Sequence[PieceReport]) -> dict[str, str]:
     """By URL, the fault of each file that lacks a column of an earlier one: it would put NULL over good values."""
     naming, spec = rules.naming, rules.spec

@@ -49,6 +49,8 @@ class PieceReport:
     piece: Piece
     etag: str | None
     """None if the file is gone."""
+    size: int
+    hash: bytes = b""
     extent: Extent = field(default_factory=Extent)
     fault: FileFault | None = None
     headers: tuple[str, ...] = ()
@@ -99,9 +101,14 @@ def read_share(connect: Connect, rules: Rules, pieces: Sequence[Piece]) -> Share
     client = connect()
     share, reports = _Share(Objects(client), rules), []
     for piece, file in zip(pieces, in_parallel(lambda piece: open_piece(client, piece), pieces), strict=True):
-        reports.append(report := PieceReport(piece, file.etag))
+        reports.append(report := PieceReport(piece, file.etag, file.size))
         try:
-            share.read(file, report)
+            if rules.reads_deliveries:
+                with file.hashing(piece.index, piece.count) as hashed:
+                    share.read(file, report)
+                report.hash = hashed.result()
+            else:
+                share.read(file, report)
         except FileFault as fault:
             report.fault = fault
         except FileChanged:

@@ -18,6 +18,8 @@ from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.ingest.s3_file import FileChanged
 from airflow_glue_etl.runtime.ingest.share import Connect, PieceReport, open_piece, read_blocks
 from airflow_glue_etl.runtime.ingest.spellings import EXACT, MARKS
+from airflow_glue_etl.runtime.store.content import digest_of
+from airflow_glue_etl.runtime.store.records import SourceFile
 
 Sums = dict[tuple[str, str], Decimal]
 """By column and decimal mark."""
@@ -26,6 +28,10 @@ Sums = dict[tuple[str, str], Decimal]
 class WholeFile:
     def __init__(self, reports: Sequence[PieceReport]) -> None:
         self.reports, self.file = reports, reports[0].piece.file
+
+    def as_read(self) -> SourceFile:
+        first, digest = self.reports[0], digest_of([report.hash for report in self.reports])
+        return replace(self.file, etag=first.etag or "", size=first.size, digest=digest if first.hash else "")
 
     def lines_before(self, index: int) -> int:
         return sum(report.extent.lines for report in self.reports[:index])

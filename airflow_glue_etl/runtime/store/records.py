@@ -108,6 +108,8 @@ class Column:
     values or taken from a file; or `blank`, for a column that has had no value yet and is a `varchar` until it does."""
     since: int = 0
     """The first delivery that had the column. A row of an earlier one leaves a stored value as it is."""
+    stored: bool = True
+    """False for a column that is in the batch only for `delete_when` to read."""
 
 
 @dataclass(frozen=True)
