@@ -71,6 +71,9 @@ class FolderS3:
             (self.folder / item["Key"]).unlink(missing_ok=True)
         return {}
 
+    def list_objects_v2(self, Bucket, Prefix, MaxKeys):
+        return next(self.paginate(Bucket, Prefix, ""))
+
     def get_paginator(self, _):
         return self
 

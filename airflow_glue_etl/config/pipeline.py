@@ -164,6 +164,11 @@ class Pipeline(Scheduling):
         except ValidationError as error:
             raise PermanentError(f"{self.name} is not valid with its Airflow Variables filled in: {error}") from None
 
+    @property
+    def on_rewrite(self) -> str | None:
+        """What a rewritten file means is said once, by the pipeline that reads the files."""
+        return self.upstream.on_rewrite if self.upstream else self.source.on_rewrite
+
     def conflicts(self) -> Iterator[Conflict]:
         yield from self._missing()
         yield from self._overlaps()
@@ -176,6 +181,8 @@ class Pipeline(Scheduling):
             yield "crawler.recrawl", "new_folders is for a source in S3"
         if self.upstream and not (self.upstream.target and self.upstream.target.path):
             yield "source.pipeline", f"{self.upstream.name} has no `target.path`, so it leaves no files to read"
+        elif self.upstream and self.upstream.target and self.target:
+            yield from self.target.conflicts_with_upstream(self.upstream.target, self.upstream.name)
         yield from self._jdbc_conflicts()
         if self.target and not (self.transform.sql or self.transform.function):
             # `_id` may be dropped or renamed beside a key `id`, so only a name with no sign in it surely means the key.

@@ -208,6 +208,15 @@ class Target(Section):
         if fixed := [name for name in self.insert_only if name in self.key or name == self.version]:
             yield "insert_only", f"cannot hold {fixed[0]}, which is the version or part of the key"
 
+    def conflicts_with_upstream(self, theirs: "Target", name: str) -> Iterator[Conflict]:
+        """A downstream is given the rows that were delivered, not the table that the upstream made of them."""
+        if theirs.mode == "snapshot" and self.mode != "snapshot":
+            yield "target.mode", f"must be snapshot, since {name} passes on only its newest snapshot"
+        elif theirs.mode == "upsert" and self.mode == "append":
+            yield "target.key", f"is needed, with mode upsert, since {name} also passes on the rows that it replaced"
+        elif theirs.mode == "upsert" and theirs.version and not self.version and set(self.key) == set(theirs.key):
+            yield "target.version", f"is needed, since {name} also passes on rows that lost by {theirs.version}"
+
 
 _catalog_table = matching(r"[^.]+\.[^.]+", "a catalog table such as sales.customers")
 _suite = matching(r"[\w-]+\.[\w.-]+\.(v?\d+|latest)", "a suite such as silver.orders.v3 or silver.orders.latest")

@@ -53,7 +53,7 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
         target_path=target.path,
         schema_change=target.schema_change,
         # A script's output has no order of files, and a file that it reads again replaces its own rows.
-        on_rewrite=pipeline.source.on_rewrite if pipeline.job.built_in else "correction",
+        on_rewrite=pipeline.on_rewrite if pipeline.job.built_in else "correction",
         delete_when=target.delete_when,
         insert_only=list(target.insert_only),
         function_code=sha256(function[0].read_bytes() + function[2].encode()).hexdigest() if function else "",

@@ -115,7 +115,7 @@ def test_a_value_that_a_query_cannot_take_fails_for_good(pipeline):
     ],
 )
 def test_rows_keep_their_origin(spark, source, sql, ids):
-    rows = with_origin(spark.sql(sql), "transform.sql").collect()
+    rows = with_origin(spark.sql(sql), "transform.sql", source.inputFiles()).collect()
     assert sorted((row.id, *row[-3:]) for row in rows) == [(id_, "a.csv", 7, id_ * 10) for id_ in ids]
 
 

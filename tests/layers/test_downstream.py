@@ -5,7 +5,8 @@ from tests.layers.lake import age_versions, catalog_types, layer, table_rows
 
 
 def test_a_downstream_follows_published_batches_and_a_reset_doubles_nothing(world):
-    bronze = layer(world, "bronze", columns={"id": "smallint"})
+    corrected = {"path": world.source, "on_rewrite": "correction"}
+    bronze = layer(world, "bronze", source=corrected, columns={"id": "smallint"})
     silver = layer(world, "silver", bronze)
     world.deliver("a.csv", csv((1, "a"), (2, "a")))
     world.deliver("b.csv", csv((3, "b")))
@@ -23,8 +24,8 @@ def test_a_downstream_follows_published_batches_and_a_reset_doubles_nothing(worl
     assert len(silver.job_runs()) == 1
 
     world.deliver("a.csv", csv())
-    bronze.run(bookmark="reset")
-    assert counts(silver.run()) == {"inserted": 1, "deleted": 3}
+    bronze.run(bookmark="reset", accept=True)
+    assert counts(silver.run(accept=True)) == {"inserted": 1, "deleted": 3}
     assert table_rows(silver) == table_rows(bronze) == [(3, "b")]
 
 
@@ -38,11 +39,24 @@ def test_a_downstream_added_after_the_upstreams_retention_gets_everything(world)
     silver.run()
     assert silver.store.batch_ids() == []
 
-    by_key, by_file = layer(world, "by_key", silver, {"key": ["id"]}), layer(world, "by_file", silver)
-    by_key.run()
-    by_file.run()
-    assert table_rows(by_key) == table_rows(silver) == [(1, "first"), (2, "third")]
-    assert table_rows(by_file) == [(2, "second"), (2, "third")]
+    gold = layer(world, "gold", silver, {"key": ["id"]})
+    gold.run()
+    assert table_rows(gold) == table_rows(silver) == [(1, "first"), (2, "third")]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "setting"),
+    [
+        ({"key": ["id"]}, {}, "key"),
+        ({"key": ["id"], "version": "at"}, {"key": ["id"]}, "version"),
+        ({"key": ["id"], "mode": "snapshot"}, {"key": ["id"]}, "mode"),
+    ],
+)
+def test_a_downstream_that_would_keep_rows_which_its_upstream_dropped_is_refused(world, theirs, ours, setting):
+    silver = layer(world, "silver", target=theirs)
+    with pytest.raises(ValueError, match=rf"target\.{setting}"):
+        layer(world, "gold", silver, ours)
+    layer(world, "gold", silver, theirs)
 
 
 def test_a_script_of_ones_own_cannot_write_a_path_target(world):

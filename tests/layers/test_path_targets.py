@@ -9,7 +9,7 @@ from tests.layers.lake import age_versions, catalog_types, layer, table_files, t
 
 
 def test_append_replaces_a_files_rows_and_rewrites_only_its_folder(world):
-    bronze = layer(world, "bronze")
+    bronze = layer(world, "bronze", source={"path": world.source, "on_rewrite": "correction"})
     world.deliver("a.csv", csv((1, "a"), (2, "a")))
     world.deliver("b.csv", csv((3, "b")))
     assert counts(bronze.run()) == {"inserted": 3}
@@ -40,7 +40,7 @@ def test_append_replaces_a_files_rows_and_rewrites_only_its_folder(world):
 
 
 def test_no_crash_shows_half_a_batch_or_doubles_one(world):
-    bronze = layer(world, "bronze")
+    bronze = layer(world, "bronze", source={"path": world.source, "on_rewrite": "correction"})
     world.deliver("a.csv", csv((1, "a")))
     bronze.run(bookmark="pause")
     world.deliver("a.csv", csv((1, "again")))
@@ -53,6 +53,9 @@ def test_no_crash_shows_half_a_batch_or_doubles_one(world):
         with pytest.raises((AirflowException, AirflowFailException), match="AccessDenied"):
             run.transform.run()
         assert table_rows(bronze) == [(1, "a")]
+        if unwritten == "sealed/":
+            assert bronze.dag_run().merge.run()["batches"] == []
+            assert table_rows(bronze) == [(1, "a")]
     run.transform.run()
 
     after = [(1, "again"), (2, "b")]
@@ -84,8 +87,8 @@ def test_upsert_keeps_the_newest_row_of_each_key_and_the_tables_types(world):
 
     world.remove("b.csv")
     silver = layer(world, "silver", **settings, columns={"at": "decimal(5,1)"}, transform={"drop": ["code"]})
-    assert counts(silver.run(bookmark="reset")) == {"unchanged": 2, "stale": 1, "superseded": 1}
-    assert table_rows(silver, "id", "value", "code") == expected
+    assert counts(silver.run(bookmark="reset")) == {"updated": 2, "stale": 1, "superseded": 1}
+    assert table_rows(silver, "id", "value", "code") == [(1, "a", None), (2, "b", "7"), (3, "a", None), (4, "b", "7")]
     assert catalog_types(silver)["at"] == "decimal(5,1)"
 
 

@@ -29,7 +29,7 @@ class UpstreamSource(SourceKind):
         self.audit_notes = [f"These are the files whose rows {name} has published. Audit that pipeline too."]
 
     def _published(self, store: Store) -> TableVersion:
-        return TableVersions(store.objects, self.address).newest(published=True) or TableVersion("", "")
+        return TableVersions(store.objects, self.address).published() or TableVersion("", "")
 
     def crawl(self, step: CrawlStep, finished: Watch | None) -> Watch | Result:
         """Journal one file, which stands for the upstream's table. Its `delivery` is the newest batch's number."""
@@ -58,5 +58,8 @@ class UpstreamSource(SourceKind):
         for file in sorted(published, key=lambda file: (file.url, file.delivery)):
             outdone = self.pipeline.loads_snapshots and file.group < newest
             unread = SUPERSEDED if outdone else FileState("unread", "no batch has it")
-            files[file.url] = readings.get((file.name, file.delivery), (file, unread))[1]
+            found = readings.get((file.name, file.delivery))
+            if not found and self.pipeline.on_rewrite == "correction":
+                found = readings.get((file.name, file.first))
+            files[file.url] = found[1] if found else unread
         return files

@@ -47,7 +47,7 @@ class PathTarget(TargetKind):
         self, aws: Clients, store: Store, batch_ids: Sequence[str], receipt: Receipt, progress: Progress
     ) -> LedgerState:
         versions = TableVersions(store.objects, self.location)
-        if not versions.listing():
+        if not versions.sealed(store):
             return LedgerState(problems=[versions.reset_advice])
         return LedgerState(receipt.batches, trusts_history=True)
 
@@ -71,9 +71,9 @@ class Publish(Work):
         # In this order: each sealed batch then has its version, and no version is older than what the catalog showed.
         sealed = self.store.batch_ids()
         existing = find_table(self.aws, self.table.database, self.table.name)
-        listing = self.versions.listing()
-        if listing:
-            newest = self.versions.read(max(listing))
+        listing = self.versions.sealed(self.store)
+        newest = self.versions.read(max(listing)) if listing else None
+        if newest:
             if not self._point(existing, newest):
                 return self.back_off()
             if not listing[newest.id]:
@@ -89,7 +89,6 @@ class Publish(Work):
 
     def _point(self, existing: Mapping[str, Any], version: TableVersion) -> bool:
         """False if another task changed the table meanwhile."""
-        version.check_owner(self.store.root, self.path)
         self.table.check_owner(existing, self.store.root, " Give target.table another name, or delete that table.")
         if version.location in (None, existing.get("StorageDescriptor", {}).get("Location")):
             return True

@@ -92,7 +92,7 @@ def build_batch(work: JobWork, source: Input, table: TableTypes, gate: Gate | No
     return replace(batch, complete=source.complete), known
 
 
-def _write(work: JobWork, frame: DataFrame, folder: str) -> list[DataFile]:
+def write_frame(work: JobWork, frame: DataFrame, folder: str) -> list[DataFile]:
     frame.write.parquet(folder, mode="overwrite")
     return [DataFile(item.url, item.size) for item in work.store.objects.list(folder) if item.url.endswith(".parquet")]
 
@@ -112,7 +112,7 @@ def _read_frame(
             # Spark has no such types, so a column that keeps its name and its storage keeps its type.
             if kind.kind in ("super", "time", "timestamptz") and spark_type(kind) == column.dataType.simpleString():
                 kept[rules.naming.name(column.name) or ""] = Guess(kind)
-        written = _write(work, frame.selectExpr(*values), rules.folder.rstrip("/") + "-input/")
+        written = write_frame(work, frame.selectExpr(*values), rules.folder.rstrip("/") + "-input/")
     spec = replace(rules.spec, format="parquet")
     files = [SourceFile(file.url, "", file.size, 0, 0, file.url, 0) for file in written]
     return read_files(
@@ -149,7 +149,7 @@ def _gated(work: JobWork, batch: Manifest, gated: Gated) -> Manifest:
         counts = work.spark.read.schema("source_file string").json(folder).groupBy("source_file").count()
         quarantined = dict(map(tuple, counts.collect()))
     if gated.passed is not None:
-        data = _write(work, gated.passed.select(*names, *ORIGIN, "_batch"), work.folder("passed"))
+        data = write_frame(work, gated.passed.select(*names, *ORIGIN, "_batch"), work.folder("passed"))
         rows = work.spark.read.schema(f"{ROW} bigint").parquet(work.folder("passed")).count()
     return replace(batch, data=data if rows else [], rows=rows, quarantined=quarantined, quality=gated.report)
 

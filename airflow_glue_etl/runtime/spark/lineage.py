@@ -6,6 +6,7 @@ Spark has no public way to do that, so this adds the columns to the query's plan
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -30,12 +31,12 @@ _KEEPS_SIDE = (
 )
 
 
-def with_origin(frame: DataFrame, setting: str) -> DataFrame:
+def with_origin(frame: DataFrame, setting: str, source_files: Collection[str]) -> DataFrame:
     """Give `frame` the ORIGIN columns of the source rows that it was made from, in place of any that it has."""
     java: Any = frame._jdf
     # Optimised, a plan has no views or WITH clauses, and most subqueries have become joins.
     plan = java.queryExecution().optimizedPlan()
-    planner = _Planner(frame.sparkSession._jvm, setting)
+    planner = _Planner(frame.sparkSession._jvm, setting, set(source_files))
     carried = planner.carry(plan)
     if carried is None:
         raise PermanentError(
@@ -55,9 +56,10 @@ def is_made_text(frame: DataFrame, column: str) -> bool:
 
 
 class _Planner:
-    def __init__(self, jvm: Any, setting: str) -> None:
+    def __init__(self, jvm: Any, setting: str, source_files: set[str]) -> None:
         self.jvm = jvm
         self.setting = setting
+        self.source_files = source_files
 
     def items(self, sequence: Any) -> list[Any]:
         return [sequence.apply(index) for index in range(sequence.size())]
@@ -71,6 +73,19 @@ class _Planner:
             "Transform each row by itself, and do the rest in a Redshift view."
         )
 
+    def is_other_table(self, leaf: Any) -> bool:
+        """Another pipeline's table has the ORIGIN columns too, so only its files tell it from the source."""
+        kind = leaf.nodeName()
+        if kind == "InMemoryRelation":
+            return all(map(self.is_other_table, self.items(leaf.cachedPlan().collectLeaves())))
+        if kind == "AdaptiveSparkPlan":
+            return all(map(self.is_other_table, self.items(leaf.inputPlan().collectLeaves())))
+        if leaf.getClass().getSimpleName() in ("LogicalRelation", "FileSourceScanExec"):
+            relation = leaf.relation()
+            has_files = relation.getClass().getSimpleName() == "HadoopFsRelation"
+            return not has_files or self.source_files.isdisjoint(relation.inputFiles())
+        return kind in ("HiveTableRelation", "DataSourceV2ScanRelation")
+
     def carry(self, plan: Any) -> tuple[Any, list[Any]] | None:
         """The plan with the ORIGIN columns in its output, and those columns; None if it does not read the source."""
         kind, children = plan.nodeName(), self.items(plan.children())
@@ -78,7 +93,8 @@ class _Planner:
             raise self.refuse("the source in a subquery")
         if not children:
             columns = {column.name(): column for column in self.items(plan.output())}
-            return (plan, [columns[name] for name in ORIGIN]) if columns.keys() >= set(ORIGIN) else None
+            is_source = columns.keys() >= set(ORIGIN) and not self.is_other_table(plan)
+            return (plan, [columns[name] for name in ORIGIN]) if is_source else None
         carried = {place: found for place, child in enumerate(children) if (found := self.carry(child))}
         if not carried:
             return None

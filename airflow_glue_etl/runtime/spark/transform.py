@@ -22,14 +22,14 @@ _BAD_VALUE = re.compile(r"(?:Arithmetic|NumberFormat|DateTime|ArrayIndexOutOfBou
 
 
 def transformed(frame: DataFrame, transform: TransformSpec) -> DataFrame:
-    frame = frame.drop(BATCH)
+    frame, files = frame.drop(BATCH), frame.inputFiles()
     if transform.filter:
         with _blamed("transform.filter"):
             frame = frame.where(transform.filter)
     if transform.sql:
         with _blamed("transform.sql"):
             frame.createOrReplaceTempView("source")
-            frame = with_origin(frame.sparkSession.sql(transform.sql), "transform.sql")
+            frame = with_origin(frame.sparkSession.sql(transform.sql), "transform.sql", files)
     if transform.function:
         setting = f"transform.function ({transform.function})"
         module, _, name = transform.function.partition(":")
@@ -37,7 +37,7 @@ def transformed(frame: DataFrame, transform: TransformSpec) -> DataFrame:
             result = getattr(import_module(module), name)(frame)
             if not isinstance(result, DataFrame):
                 raise PermanentError(f"{setting} returned {type(result).__name__}. It must return a DataFrame.")
-            frame = with_origin(result, setting)
+            frame = with_origin(result, setting, files)
     return frame
 
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.records import SourceFile, decode, encode
+from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 _FORMAT_VERSION = 2
 
@@ -20,10 +22,13 @@ class KeptFile:
     """A source file whose rows are kept, for the table itself or for pipelines downstream."""
 
     file: SourceFile
+    """With the `delivery` that its rows carry."""
     batch: int
     """The number of the batch that read it last."""
     folder: str | None
     """None if that batch had no rows."""
+    quarantined: int = 0
+    """How many of its rows were set aside."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,10 @@ class TableVersion:
     """For the catalog: the table's only folder, or a folder with a list of its files. None until there are rows."""
     counts: dict[str, int] = field(default_factory=dict)
     blank: list[str] = field(default_factory=list)
-    """The columns that have had no value yet, and so no type. Format version 1 lacks this."""
+    """The columns that have had no value yet, and so no type. Format version 1 lacks this and what follows."""
+    rules: TableRules | None = None
+    remade: int = 0
+    """The number of the last batch that made the rows again, which a pipeline downstream must then do too."""
 
     def check_owner(self, root: str, path: str) -> None:
         if self.owner != root:
@@ -73,8 +81,15 @@ class TableVersions:
         ids = (name.removesuffix(".json") for name in times if name.endswith(".json"))
         return {version_id: times.get(f"{version_id}.published") for version_id in ids}
 
-    def newest(self, published: bool = False) -> TableVersion | None:
-        ids = [version_id for version_id, time in self.listing().items() if time or not published]
+    def sealed(self, store: Store) -> dict[str, float | None]:
+        """The listing without what a job left that died before it sealed its batch. That counts for nothing."""
+        listing, batches = self.listing(), set(store.batch_ids())
+        if others := [version_id for version_id, time in listing.items() if time or version_id not in batches]:
+            self.read(others[-1]).check_owner(store.root, self.path)
+        return {version_id: time for version_id, time in listing.items() if time or version_id in batches}
+
+    def published(self) -> TableVersion | None:
+        ids = [version_id for version_id, time in self.listing().items() if time]
         return self.read(ids[-1]) if ids else None
 
     def read(self, version_id: str) -> TableVersion:
@@ -82,7 +97,7 @@ class TableVersions:
         fields = decode(self.objects.read(url), url, _FORMAT_VERSION)
         fields["held"] = [KeptFile(**{**held, "file": SourceFile(**held["file"])}) for held in fields["held"]]
         fields["folders"] = {name: DataFolder(**folder) for name, folder in fields["folders"].items()}
-        return TableVersion(**fields)
+        return TableVersion(**{**fields, "rules": fields.get("rules") and TableRules(**fields["rules"])})
 
     def write(self, version: TableVersion) -> None:
         self.objects.write(f"{self._folder}{version.id}.json", encode(vars(version), _FORMAT_VERSION))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 RESET = '{"bookmark": "reset"}'
+_ACCEPT = 'If that is right, run again with {"accept": true}'
+SNAPSHOT_ADVICE = f"{_ACCEPT}; if not, remove that snapshot, or deliver a newer one in its place."
 
 _SETTINGS = {"key": "target.key", "mode": "target.mode", "version": "target.version", "recipe": "the transform"}
 _CARRIED_OVER = {("upsert", "snapshot"), ("snapshot", "upsert"), ("upsert", "scd2"), ("snapshot", "scd2")}
@@ -35,6 +37,15 @@ class TableRules:
         return None
 
 
+def shrink_message(table: str, mode: str) -> str:
+    """For a load that deletes more rows than it leaves of those that were stored."""
+    if mode == "snapshot":
+        return f"The newest snapshot would delete over half of {table}. {SNAPSHOT_ADVICE}"
+    return (
+        f"Making the rows again would delete over half of {table}. {_ACCEPT}; if not, mend the settings or the files."
+    )
+
+
 def conflict_message(table: str, conflict: str) -> str:
     return (
         f"The rows of {table} were made by other rules: {conflict}. Change it back, or run with {RESET} to make the "
@@ -46,4 +57,12 @@ def mixed_message(table: str, changes: list[str]) -> str:
     return (
         f"Stored rows of {table} were made by other rules: {' and '.join(changes)} changed since. "
         f"Run with {RESET} to make them again."
+    )
+
+
+def rewrite_message(url: str, mode: str) -> str:
+    finding = "lacks rows that were loaded from it" if mode == "append" else "would undo what a later file set"
+    return (
+        f"{url} has new content, which {finding}. Set source.on_rewrite to correction if it replaces that file's rows "
+        "in their place in the order, or to new_delivery if it only has the same name."
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, functions
@@ -12,8 +13,9 @@ from airflow_glue_etl.runtime.columns import backticked
 from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersion
-from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
+from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE, SourceFile
 
+FIRST = "_first"
 _ROWS_PER_TASK = 500_000
 
 
@@ -32,13 +34,36 @@ def read_held(work: JobWork, version: TableVersion, wanted: Iterable[KeptFile]) 
         return None
     frame = read_folders(work, version, urls)
     others = [held.file for held in version.held if held.folder in urls and held not in wanted]
-    if not others:
-        return frame
+    return without_files(work, frame, others)
+
+
+def without_files(work: JobWork, frame: DataFrame, files: Collection[SourceFile]) -> DataFrame:
+    return frame.join(listed(work, files), [SOURCE_FILE, DELIVERY], "left_anti") if files else frame
+
+
+def with_first(work: JobWork, frame: DataFrame, files: Iterable[SourceFile]) -> DataFrame:
+    """Adds FIRST: the place that each row has if these files are corrections."""
+    last = {file.name: file for file in sorted(files, key=lambda file: file.delivery)}
+    places = listed(work, (replace(file, delivery=file.first) for file in last.values()))
+    joined = frame.join(places.withColumnRenamed(DELIVERY, FIRST), SOURCE_FILE, "left")
+    return joined.withColumn(FIRST, functions.least(FIRST, DELIVERY))
+
+
+def in_first_places(work: JobWork, frame: DataFrame, files: Iterable[SourceFile]) -> DataFrame:
+    placed = with_first(work, frame, files).withColumn(DELIVERY, functions.col(FIRST))
+    return placed.select(*map(backticked, frame.columns))
+
+
+def moved(files: Iterable[SourceFile]) -> list[SourceFile]:
+    """The rewritten files whose place depends on `source.on_rewrite`."""
+    return [file for file in files if file.first not in (0, file.delivery)]
+
+
+def listed(work: JobWork, files: Iterable[SourceFile]) -> DataFrame:
     # From a literal, because a frame made from a list would start Python workers.
-    listed = functions.lit(json.dumps([{SOURCE_FILE: file.name, DELIVERY: file.delivery} for file in others]))
-    table = functions.from_json(listed, f"array<struct<{SOURCE_FILE}:string,{DELIVERY}:bigint>>")
-    files = work.spark.range(1, numPartitions=1).select(functions.inline(table))
-    return frame.join(functions.broadcast(files), [SOURCE_FILE, DELIVERY], "left_anti")
+    text = functions.lit(json.dumps([{SOURCE_FILE: file.name, DELIVERY: file.delivery} for file in files]))
+    table = functions.from_json(text, f"array<struct<{SOURCE_FILE}:string,{DELIVERY}:bigint>>")
+    return functions.broadcast(work.spark.range(1, numPartitions=1).select(functions.inline(table)))
 
 
 def conformed(frame: DataFrame, version: TableVersion) -> DataFrame:
