@@ -50,23 +50,40 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+class _BuiltDags(dict[str, DAG]):
+    def __missing__(self, dag_id: str) -> DAG:
+        raise KeyError(
+            f"No DAG {dag_id} was built here. A task's process builds only that task's DAG, so change DAGs with "
+            "load_dags(globals(), folder, customize=fn), which calls fn(dag, pipeline) on each one that is built."
+        )
+
+
 @_collector_paused()
-def load_dags(namespace: MutableMapping[str, Any], folder: str | os.PathLike[str]) -> dict[str, DAG]:
+def load_dags(
+    namespace: MutableMapping[str, Any],
+    folder: str | os.PathLike[str],
+    customize: Callable[[DAG, Pipeline], object] | None = None,
+) -> dict[str, DAG]:
     """Put a DAG for each pipeline under `folder` into `namespace`, the DAG file's `globals()`, and return them by id.
+
+    `customize(dag, pipeline)` is called on each, inside `with dag:`.
 
     A pipeline with a fault gets a DAG that shows the fault and fails. An import error would be louder, but Airflow
     stops scheduling every DAG of a Python file that has one.
     """
-    folder = Path(namespace.get("__file__", "")).parent / folder
+    home = Path(namespace.get("__file__", "")).parent
+    # Where `__file__` is relative, a folder that was made from it already begins with `home`.
+    if (home / folder).is_dir() or not Path(folder).is_relative_to(home):
+        folder = home / folder
     wanted = compat.get_parsing_context()
     dag_id = wanted.dag_id and wanted.dag_id.removesuffix(_WATCHER_SUFFIX)
     # A real task was scheduled from a sound pipeline, so the checks between files need not be made again.
     project = load_project(folder, only=dag_id if wanted.task_id not in (None, _REPORT_TASK) else None)
-    dags = {}
+    dags = _BuiltDags()
     for name, pipeline in list(project.pipelines.items()):
         if dag_id in (None, name):
             try:
-                dags[name] = build_dag(pipeline)
+                dags[name] = _customized(build_dag(pipeline), pipeline, customize)
             except CallbackError as error:
                 project.refuse(name, error.key, error.reason)
             except Exception as error:  # whatever else Airflow refuses must not cost the other pipelines their DAGs
@@ -75,6 +92,18 @@ def load_dags(namespace: MutableMapping[str, Any], folder: str | os.PathLike[str
     for name, dag in dags.items():
         namespace[f"{name} {id(dag)}" if name in namespace else name] = dag
     return dags
+
+
+def _customized(dag: DAG, pipeline: Pipeline, customize: Callable[[DAG, Pipeline], object] | None) -> DAG:
+    if customize:
+        dag.auto_register = False  # or entering it would register a DAG that a stand-in may have to replace
+        try:
+            with dag:
+                customize(dag, pipeline)
+        except Exception as error:
+            log.exception("customize failed on %s.", pipeline.name)
+            raise CallbackError("name", f"`customize` failed on it: {type(error).__name__}: {error}") from error
+    return dag
 
 
 def build_dag(pipeline: Pipeline) -> DAG:

@@ -217,7 +217,7 @@ class Pipeline(Scheduling):
         increments = origin.source.jdbc and origin.job.built_in and origin.target and origin.target.mode != "snapshot"
         if increments and self.target and self.target.mode in ("append", "snapshot"):
             reason = (
-                f"cannot be {self.target.mode} for rows that {origin.name} reads through a JDBC bookmark, because a "
+                f"cannot be {self.target.mode} for rows that {origin.name} reads from JDBC as changes, because a "
                 "row read twice could not be told from a new one; use upsert, with the table's primary key as `key`"
             )
             yield "target.mode", reason

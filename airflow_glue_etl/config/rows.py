@@ -40,7 +40,8 @@ class Jdbc(Section):
     connection: str = Field(description="The name of a Glue connection.")
     table: str = Field(description="The table, as `schema.table`.")
     bookmark_keys: Many[str] = Field(
-        default_factory=list, description="Columns that only ever rise. By default Glue takes the primary key."
+        default_factory=list,
+        description="Columns that rise with each insert and update. By default, each run reads the whole table.",
     )
 
 
@@ -112,6 +113,9 @@ class Source(Section):
             yield "", "needs one of `path`, `pipeline`, `jdbc` and `dynamodb`"
         if self.header in (["true"], ["false"], ["True"], ["False"], ["yes"], ["no"]):
             yield "header", "lists the column names of files that have no header row; leave it out if they have one"
+        if negated := next((glob for glob in self.exclude if glob.startswith("!")), None):
+            advice = f"list the files to leave out, or write '\\{negated}' if their names begin with !"
+            yield "exclude", f"cannot be negated, as in {negated!r}; {advice}"
         if self.escape and self.escape in (self.separator, ","):
             yield "escape", "must differ from the separator"
 
@@ -158,9 +162,10 @@ class Target(Section):
 
     EXCLUDES: ClassVar = {
         "path": ("delete_when", "insert_only", "dist_key", "sort_key"),
-        "mode: append": ("delete_when", "insert_only"),
+        "mode: append": ("key", "delete_when", "insert_only"),
         "mode: snapshot": ("delete_when",),
     }
+    CLASH_ADVICE: ClassVar = {"key": "set `mode: upsert` to keep one row for each key, or remove `key` to keep all"}
 
     table: Annotated[str, checked(_table)] | None = Field(
         default=None,

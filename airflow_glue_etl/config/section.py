@@ -24,13 +24,15 @@ class Section(BaseModel):
 
     EXCLUDES: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """For a `key` or a `key: value`, the keys that it rules out. Beside it they are errors; inherited, they lapse."""
+    CLASH_ADVICE: ClassVar[Mapping[str, str]] = {}
+    """For a key that is ruled out, better advice than to remove one of the two."""
 
     @classmethod
     def excluded(cls, values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         """Each key that these values rule out, with the setting that does."""
         for setting, keys in cls.EXCLUDES.items():
             name, _, wanted = setting.partition(": ")
-            if values.get(name) and wanted in ("", values[name]):
+            if values.get(name) and wanted in ("", str(values[name]).lower()):
                 yield from ((key, setting) for key in keys)
 
     def conflicts(self) -> Iterator[Conflict]:
@@ -42,7 +44,7 @@ class Section(BaseModel):
         clashes: dict[str, str] = {}
         for key, setting in self.excluded(given):
             if key in given and setting not in clashes:
-                clashes[key] = f"does not go with `{setting}`; remove one of the two"
+                clashes[key] = f"does not go with `{setting}`; {self.CLASH_ADVICE.get(key, 'remove one of the two')}"
         if conflicts := list(clashes.items() or self.conflicts()):
             raise ConflictError(conflicts)
         return self

@@ -136,6 +136,10 @@ class RedshiftStagingMerge(AwsWorkOperator):
 
         destination = self.destination()
         target = destination.target
+        if target.mode == "append" and target.key:
+            raise PermanentError(
+                'key does not go with mode="append". Use mode="upsert" to keep one row for each key, or remove key.'
+            )
         if self.format.lower() not in ("parquet", "csv", "json"):
             raise PermanentError(f"format is {self.format!r}, but must be parquet, csv or json.")
         if self.delivery not in ("auto", "file", "folder"):

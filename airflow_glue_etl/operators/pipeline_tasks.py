@@ -10,6 +10,7 @@ from airflow_glue_etl.airflow_support.connection import AwsConnection
 from airflow_glue_etl.operators.base import is_true
 from airflow_glue_etl.operators.glue import BookmarkedGlueJob, CrawlAndWait
 from airflow_glue_etl.operators.merge import RedshiftStagingMerge
+from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
     from airflow_glue_etl.airflow_support.compat import Context
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from airflow_glue_etl.aws.waiting import Attempt, Work
     from airflow_glue_etl.config import Pipeline
     from airflow_glue_etl.glue.bookmark import BookmarkRequest
+
+_CONF_KEYS = ("bookmark", "run", "until", "accept")
+_AIRFLOWS_CONF_KEYS = ("openlineage",)  # TriggerDagRunOperator names the parent run there
 
 
 class PipelineTask:
@@ -38,6 +42,18 @@ def _variable(name: str) -> str:
     return str(value)
 
 
+def _refuse_unknown_conf(task: compat.BaseOperator, context: Context) -> None:
+    # The running task's params, and the context's, have had the conf merged into them.
+    owners = [task.dag, *(other for other in task.dag.tasks if other.task_id != task.task_id)] if task.has_dag() else []
+    known = dict.fromkeys([*_CONF_KEYS, *(name for owner in owners for name in owner.params)])
+    for key in context["dag_run"].conf or {}:
+        if key not in known and key not in _AIRFLOWS_CONF_KEYS:
+            raise PermanentError(
+                f"The run's conf has `{key}`, which would be ignored. It takes {', '.join(known)}. "
+                "To pass a key of your own, add it to the DAG's params with load_dags(..., customize=...)."
+            )
+
+
 def _conf(context: Context) -> dict[str, Any]:
     return {**context["params"], **(context["dag_run"].conf or {})}
 
@@ -57,6 +73,7 @@ class PipelineCrawl(PipelineTask, CrawlAndWait):
         from airflow_glue_etl.pipeline.sources import source_of
         from airflow_glue_etl.pipeline.sources.base import CrawlStep
 
+        _refuse_unknown_conf(self, context)
         _bookmark(context)  # a mistake in the form should not cost a crawl
         return CrawlStep(aws, attempt, source_of(self.resolved))
 
@@ -70,6 +87,7 @@ class PipelineTransform(PipelineTask, BookmarkedGlueJob):
         from airflow_glue_etl.glue.job_run import JobRun
         from airflow_glue_etl.pipeline.transform import pipeline_job
 
+        _refuse_unknown_conf(self, context)
         accept = is_true(_conf(context).get("accept"))
         return JobRun(attempt, pipeline_job(aws, self.resolved, _bookmark(context), accept))
 

@@ -15,6 +15,7 @@ from airflow_glue_etl.runtime.errors import DataError, PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
+from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import JournalIndex, record_deliveries
 from airflow_glue_etl.runtime.store.notes import SealedEntries
@@ -42,6 +43,8 @@ class FileLoad(Work):
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         if "source" not in self.memo:
+            destination = self.load.destination
+            clean_up_other_feeds(self.store, str(destination), destination.retention_days)
             rules, objects = self._find_source()
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
             index, _ = record_deliveries(self.store, rules, objects, not_before=time.time_ns() // 1000)

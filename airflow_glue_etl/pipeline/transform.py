@@ -66,7 +66,7 @@ class BuiltInJob(GlueJob):
     def prepare_run(self, attempt: Attempt, memo: dict[str, Any]) -> dict[str, str]:
         if reader := self.source.reader_arguments(self.aws):
             unmoved = self.request.action == "disable" or self.bookmark.position() == START
-            complete = "transformation_ctx" not in reader or (unmoved and not self.request.is_range)
+            complete = self.pipeline.loads_snapshots or (unmoved and not self.request.is_range)
             self.store.write(DatabaseReader(reader, complete))
         if not memo.get("described"):
             target_of(self.pipeline).column_types(self.aws, self.store)

@@ -48,7 +48,7 @@ def test_jdbc_reads_past_its_bookmark_and_a_crash_before_the_commit_doubles_noth
 
 def test_increments_from_jdbc_cannot_be_appended_here_or_downstream(world):
     with pytest.raises(ValueError, match=r"cannot be append .* use upsert"):
-        configure(world, SNIPPETS["jdbc"], mode="append")
+        configure(world, SNIPPETS["jdbc"], mode="append", key=[])
     bronze = layer(world, "bronze", target={"key": ["id"]}, source=SNIPPETS["jdbc"]["source"])
     with pytest.raises(ValueError, match=r"cannot be append .* use upsert"):
         layer(world, "silver", bronze)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from airflow_glue_etl.cli import output
+from airflow_glue_etl.cli.inspection.queries import query_problems
 from airflow_glue_etl.cli.project import read_project
 from airflow_glue_etl.config import Project
 from airflow_glue_etl.config.problems import Problem, suggest
@@ -40,7 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _problems(project: Project) -> tuple[list[Problem], list[Problem]]:
     errors = [problem for problems in project.broken.values() for problem in problems]
-    warnings = []
+    faults, warnings = query_problems(project)
+    errors += faults
     for name, pipeline in project.pipelines.items():
         job = pipeline.job
         if job.script and (script := pipeline.folder / job.script).is_file() and script.suffix == ".py":

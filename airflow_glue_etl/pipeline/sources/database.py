@@ -87,7 +87,8 @@ class JdbcSource(DatabaseSource):
         if jdbc.bookmark_keys:
             options |= {"jobBookmarkKeys": jdbc.bookmark_keys, "jobBookmarkKeysSortOrder": "asc"}
         reader = {"connection_type": self._engine_and_database(aws)[0], "connection_options": options}
-        if self.pipeline.loads_snapshots:
+        # With no keys Glue would keep its place by the primary key, and so miss every update.
+        if self.pipeline.loads_snapshots or not jdbc.bookmark_keys:
             return reader
         # The bookmark is kept under this name, so another table, or other keys, start from the beginning.
         place = sha256(json.dumps([jdbc.connection, jdbc.table, jdbc.bookmark_keys]).encode()).hexdigest()[:16]
