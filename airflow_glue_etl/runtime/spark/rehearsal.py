@@ -59,7 +59,7 @@ def _trace(spark: SparkSession, query: str) -> None:
     while True:
         spark.createDataFrame([], ", ".join(columns.values())).createOrReplaceTempView("source")
         try:
-            with_origin(spark.sql(query), "the query")
+            with_origin(spark.sql(query), "the query", source_files=())
         except AnalysisException as error:
             if str(error).startswith(_BAD_GROUPING):
                 raise
