@@ -30,6 +30,7 @@ from airflow_glue_etl.config.values import (
 )
 from airflow_glue_etl.runtime.columns import MAX_COLUMNS, normalise_name
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.spec import BAD_ROWS_LIMIT
 
 PLACEMENT = ("folder", "project", "upstream")
 """The fields that say where a pipeline stands. The loader sets them; they are not YAML keys."""
@@ -38,6 +39,8 @@ _copy_role = matching(r"default|arn:[\w-]+:iam::\d{12}:role/\S+", "`default` or 
 _role = matching(r"(arn:[\w-]+:iam::\d{12}:role/)?[\w+=,.@/-]+", "the name or ARN of an IAM role")
 _region = matching(r"[a-z]+(-[a-z]+)+-\d+", "a region such as eu-west-1")
 _warehouse = matching(r"[\w:/-]+", "a name such as analytics; give the name alone, not the host")
+
+_bad_rows_limit = BeforeValidator(lambda value: matching(BAD_ROWS_LIMIT, "a share such as 5%, or a count")(str(value)))
 
 
 class Aws(Section):
@@ -93,6 +96,10 @@ class Pipeline(Scheduling):
     target: Target | None = Field(default=None, description="Where the rows go. Only your own job can do without.")
     on_bad_rows: Annotated[Literal["fail", "quarantine"], lower_case] = Field(
         default="fail", description="Whether a bad row fails the run, or is set aside in S3 while the rest load."
+    )
+    max_bad_rows: Annotated[str, _bad_rows_limit] = Field(
+        default="50%",
+        description="Under `quarantine`, a file with more bad rows than this share or count fails the run.",
     )
     quality: Quality | None = Field(default=None, description="A suite that each batch must pass.")
     aws: Aws = Field(description="The AWS account.")

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
@@ -34,6 +35,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     :param rename: New column names, by the name in the file.
     :param drop: Columns to leave out, by the name in the file.
     :param on_bad_rows: `fail`, or `quarantine` to set bad rows aside in the staging folder and load the others.
+    :param max_bad_rows: Under `quarantine`, a file with more bad rows than this share or count fails the task.
     :param read_options: How to read text files: the settings of a pipeline's `source`, such as `separator`.
     :param manifest: Whether `source` is a manifest. By default, whether its name ends in `manifest` or `manifest.json`.
     :param delivery: Whether a snapshot is a `file` or a `folder` with a marker; `auto` tells by its place and name.
@@ -84,6 +86,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         rename: dict[str, str] | None = None,
         drop: str | Sequence[str] = (),
         on_bad_rows: str = "fail",
+        max_bad_rows: str | int = "50%",
         read_options: dict[str, Any] | None = None,
         manifest: bool | None = None,
         delivery: str = "auto",
@@ -103,6 +106,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         self.dist_key, self.sort_key = dist_key, sort_key
         self.columns, self.optional, self.read_options = columns, optional, read_options
         self.rename, self.drop, self.on_bad_rows = rename, drop, on_bad_rows
+        self.max_bad_rows = max_bad_rows
         self.manifest, self.delivery, self.accept = manifest, delivery, accept
         self.complete_marker = complete_marker
         self.on_rewrite, self.staging, self.retention_days = on_rewrite, staging, retention_days
@@ -131,7 +135,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
         from airflow_glue_etl.pipeline.file_load import FileLoad
         from airflow_glue_etl.runtime.s3 import split_url
-        from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
+        from airflow_glue_etl.runtime.spec import BAD_ROWS_LIMIT, JobSpec, TransformSpec
         from airflow_glue_etl.runtime.store.deliveries import SourceRules
 
         destination = self.destination()
@@ -148,6 +152,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
             raise PermanentError(f"on_rewrite is {self.on_rewrite!r}, but must be correction or new_delivery.")
         if self.on_bad_rows not in ("fail", "quarantine"):
             raise PermanentError(f"on_bad_rows is {self.on_bad_rows!r}, but must be fail or quarantine.")
+        if not re.fullmatch(BAD_ROWS_LIMIT, str(self.max_bad_rows)):
+            raise PermanentError(f"max_bad_rows is {self.max_bad_rows!r}, but must be a share such as 5%, or a count.")
         staging = (self.staging or f"s3://{split_url(self.source)[0]}").rstrip("/")
         feed = sha256(f"{destination} {self.source.rstrip('/')}".encode()).hexdigest()[:16]
         spec = JobSpec(
@@ -162,6 +168,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
             version=target.version,
             mode=target.mode,
             on_bad_rows=self.on_bad_rows,
+            max_bad_rows=str(self.max_bad_rows),
             on_rewrite=self.on_rewrite,
             delete_when=target.delete_when,
             insert_only=list(target.insert_only),

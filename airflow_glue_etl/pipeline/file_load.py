@@ -82,7 +82,9 @@ class FileLoad(Work):
                 files,
                 batch_id=new_batch_id(self.attempt.nonce),
                 complete=after == 0,
-                table=self.load.warehouse.column_types(self.load.target.table),
+                table=self.load.warehouse.column_types(
+                    self.load.target, quarantines=self.spec.on_bad_rows == "quarantine"
+                ),
             )
         except DataError as error:
             raise DataError(in_operators_terms(str(error))) from None

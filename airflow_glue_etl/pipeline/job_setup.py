@@ -42,6 +42,7 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
         version=target.version,
         mode=target.mode,
         on_bad_rows=pipeline.on_bad_rows,
+        max_bad_rows=pipeline.max_bad_rows,
         transform=TransformSpec(
             transform.rename,
             transform.drop,

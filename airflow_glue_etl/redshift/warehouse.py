@@ -9,10 +9,12 @@ from typing import Any
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Watch, block
 from airflow_glue_etl.redshift.sql.guesses import Guesses, presumed_guesses, read_guesses, sizeless
+from airflow_glue_etl.redshift.sql.obstacles import read_stored, select_constraints, select_stored
 from airflow_glue_etl.redshift.sql.schema import TableState, read_columns, select_columns, select_present
+from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.sql.widening import BLANK, DECLARED
-from airflow_glue_etl.runtime.columns import KINDS, normalise_name
+from airflow_glue_etl.runtime.columns import KINDS, TEXTS, normalise_name
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.notes import TableTypes
 
@@ -176,13 +178,24 @@ class Warehouse:
         columns = read_columns(described)
         return Description(TableState(columns, read_guesses(columns, recorded)), missing, answers)
 
-    def column_types(self, table: TableName) -> TableTypes:
+    def column_types(self, target: TargetTable, *, quarantines: bool = False) -> TableTypes:
         """The types that a batch's columns should take to suit the table."""
-        state = self.describe(table).table
+        state = self.describe(target.table).table
         typed = {
             name: kind
             for name, kind in state.columns.items()
             if not name.startswith("_") and kind.kind in KINDS and state.origin(name) != BLANK
         }
         declared = [normalise_name(name) for name in typed if state.origin(name) == DECLARED]
-        return TableTypes({normalise_name(name): sizeless(kind) for name, kind in typed.items()}, declared)
+        fixed = self._fixed_texts(target.table, state, target.schema_change) if quarantines else {}
+        return TableTypes({normalise_name(name): sizeless(kind) for name, kind in typed.items()}, declared, fixed)
+
+    def _fixed_texts(self, table: TableName, state: TableState, schema_change: str) -> dict[str, str]:
+        texts = {name: kind for name, kind in state.columns.items() if kind.kind in TEXTS and not name.startswith("_")}
+        if texts and schema_change != "freeze":
+            stored, constraints = self.run([select_stored(table), select_constraints(table)])
+            barred = {each.name for each in read_stored(table, stored) if each.default} | {
+                row[0] for row in constraints
+            }
+            texts = {name: kind for name, kind in texts.items() if kind.kind == "char" or name in barred}
+        return {normalise_name(name): str(kind) for name, kind in texts.items()}

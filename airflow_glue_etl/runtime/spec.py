@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -11,6 +12,8 @@ from airflow_glue_etl.runtime.store.records import decode, encode
 from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 _VERSION = 2
+
+BAD_ROWS_LIMIT = r"\d+|(100|\d{1,2}(\.\d+)?)%"
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,12 @@ class JobSpec:
         shaping = [steps.filter, steps.sql, self.function_code, self.delete_when, *sorted(steps.drop)]
         recipe = sha256(json.dumps([(text or "").split() for text in shaping]).encode()).hexdigest()[:16]
         return TableRules([] if self.mode == "append" else sorted(self.key), self.mode, self.version, recipe)
+
+    @property
+    def delete_columns(self) -> set[str]:
+        """The words of `delete_when` that may name a column."""
+        words = re.findall(r"""'(?:[^'\\]|\\.)*'|::\s*\w+|\w+\s*\(|(\w+)""", self.delete_when or "")
+        return {word.lower() for word in words if word}
 
     @property
     def reads_each_snapshot(self) -> bool:

@@ -120,7 +120,7 @@ def test_rows_keep_their_origin(spark, source, sql, ids):
 
 
 def test_rows_keep_their_origin_through_a_users_udf(source):
-    rows = transformed(source, TransformSpec(function="tests.job.user_functions:shout")).collect()
+    rows = transformed(source, TransformSpec(function="tests.job.user_functions:shout"))[0].collect()
     assert sorted(map(tuple, rows)) == [(n, str(n), "a.csv", 7, n * 10) for n in (1, 2, 3)]
 
 

@@ -18,3 +18,7 @@ def forget_to_return(frame):
 
 def crash(frame):
     raise KeyError("rate")
+
+
+def only_id(frame):
+    return frame.select("id")

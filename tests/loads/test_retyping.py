@@ -6,6 +6,7 @@ import pytest
 
 from airflow_glue_etl.airflow_support.compat import AirflowFailException
 from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.warehouse import Address, Warehouse
 from airflow_glue_etl.runtime.store.notes import TableTypes
@@ -64,7 +65,7 @@ HISTORIES = [
 
 def types(world):
     warehouse = Warehouse(Clients(world.cloud.worker_client), Address("dev", "analytics"))
-    return warehouse.column_types(TableName.parse(world.table))
+    return warehouse.column_types(TargetTable(TableName.parse(world.table), mode="append"))
 
 
 def refusal(world, match, **columns):

@@ -45,7 +45,9 @@ class RedshiftTarget(TargetKind):
         """The merge checks its casts, so an unreachable warehouse holds nothing up."""
         name = self.table.table
         try:
-            types = Warehouse(aws, self.address).column_types(name)
+            types = Warehouse(aws, self.address).column_types(
+                self.table, quarantines=self.pipeline.on_bad_rows == "quarantine"
+            )
         except (ClientError, StatementFailed) as error:
             log.warning("Using the column types that %s last had, as it cannot be read now: %s", name, error)
             return store.read(TableTypes)
@@ -73,7 +75,7 @@ class RedshiftTarget(TargetKind):
         found = read_backlog(load.warehouse, store, table, store.batch_ids())
         plan.pending, plan.sql_basis = [batch.id for batch in found.pending], "the pending batches"
         if not found.pending:
-            present = load.warehouse.column_types(table.table).columns
+            present = load.warehouse.column_types(table).columns
             plan.sql_basis, columns = likely(present)
             named = [*table.required_columns, *table.insert_only, *table.sort_key]
             columns |= {name: present.get(name, "varchar") for name in named if name not in columns}

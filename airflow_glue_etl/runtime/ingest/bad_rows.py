@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from airflow_glue_etl.runtime.errors import DataError
@@ -33,6 +34,8 @@ def line_number(name: str, row: int, lines_before: LinesBefore) -> int | None:
 class BadRows:
     counts: Counter[str] = field(default_factory=Counter)
     """By source file."""
+    totals: Counter[str] = field(default_factory=Counter)
+    """All of each file's rows, good and bad."""
     firsts: dict[str, tuple[int, str]] = field(default_factory=dict)
     """Each file's first bad row, and the reason."""
     records: bytearray = field(default_factory=bytearray)
@@ -52,15 +55,40 @@ class BadRows:
         whole = cls()
         for part in parts:
             whole.counts += part.counts
+            whole.totals.update(part.totals)
             for name, first in part.firsts.items():
                 whole.note(name, *first)
         return whole
 
+    def after(self, earlier: BadRows) -> BadRows:
+        """Together with those from before a transform. Rows that it filtered, or added, are among the totals."""
+        both = BadRows.of_all([earlier, self])
+        both.totals = earlier.totals | (earlier.counts + self.totals)
+        return both
+
+    def check(self, limit: str, lines_before: LinesBefore) -> None:
+        """Raises DataError if a file has more bad rows than `max_bad_rows` allows."""
+        share = Fraction(limit[:-1]) / 100 if limit.endswith("%") else None
+        over = sorted(
+            name
+            for name, count in self.counts.items()
+            if count > (int(limit) if share is None else share * self.totals[name])
+        )
+        if over:
+            name, *others = over
+            more = f" {len(others):,} more files have too many: {', '.join(others[:20])}" if others else ""
+            raise DataError(
+                f"{name}: {self.counts[name]:,} of {self.totals[name]:,} rows are bad, and max_bad_rows is {limit}. "
+                f"The first: {self._example(name, lines_before)}. Fix the data or the column's type, or raise "
+                f"max_bad_rows: at 100% every bad row is quarantined.{more}"
+            )
+
+    def _example(self, name: str, lines_before: LinesBefore) -> str:
+        row, reason = self.firsts[name]
+        return f"row {line}, {reason}" if (line := line_number(name, row, lines_before)) else reason
+
     def error(self, lines_before: LinesBefore) -> DataError:
-        examples = {
-            name: f"row {line}, {reason}" if (line := line_number(name, row, lines_before)) else reason
-            for name, (row, reason) in sorted(self.firsts.items())
-        }
+        examples = {name: self._example(name, lines_before) for name in sorted(self.firsts)}
         name, example = next(iter(examples.items()))
         summary = (
             f"{name}: {example}. Bad rows in all: {self.counts.total():,}. Fix the data or the column's type, "

@@ -19,6 +19,7 @@ from airflow_glue_etl.runtime.ingest.schema import (
     headers_seen,
     missing_columns,
     settle_types,
+    unstored_columns,
 )
 from airflow_glue_etl.runtime.ingest.share import CHANGED, Connect, PieceReport, ShareReport, read_share
 from airflow_glue_etl.runtime.ingest.whole_file import WholeFile, column_sums
@@ -47,6 +48,7 @@ class Reading:
     guesses: dict[str, Guess]
     """These two are to be remembered once the batch is sealed."""
     lines_before: LinesBefore = field(default_factory=dict)
+    bad: BadRows = field(default_factory=BadRows)
 
 
 def read_files(runner: Runner, rules: Rules, files: Sequence[SourceFile], before: Reading | None = None) -> Reading:
@@ -115,10 +117,11 @@ class _Batch:
         lines_before = dict(before.lines_before) if before else {}
         for file in self._files():
             lines_before |= {(file.file.name, index): file.lines_before(index) for index in range(1, len(file.reports))}
-        bad = self._quarantine(lines_before)
+        bad = self._quarantine(lines_before, before.bad if before else BadRows())
         written = [report.written for report in self.reports]
         origins = {name: rules.prior(name).origin if guess else "blank" for name, guess in types.items()}
         since = {each.name: each.since for each in before.manifest.columns} if before else first_deliveries(rules, seen)
+        unstored = unstored_columns(rules, seen)
         manifest = Manifest(
             rules.batch_id,
             rules.batch_id.partition("-")[2],
@@ -129,6 +132,7 @@ class _Batch:
                     max([0, *(w.widths.get(name, 0) for w in written)]),
                     origins[name],
                     since.get(name, 0),
+                    name not in unstored,
                 )
                 for name, kind in layout
             ],
@@ -140,7 +144,7 @@ class _Batch:
             rules=rules.spec.rules,
         )
         guesses = {name: guess for name, guess in types.items() if guess and origins[name] == "guessed"}
-        return Reading(manifest, seen, guesses, lines_before)
+        return Reading(manifest, seen, guesses, lines_before, bad)
 
     def _pieces(self) -> list[PieceReport]:
         return [piece for report in self.reports for piece in report.pieces]
@@ -191,10 +195,11 @@ class _Batch:
         _refuse(faults)
         return changed
 
-    def _quarantine(self, lines_before: LinesBefore) -> BadRows:
+    def _quarantine(self, lines_before: LinesBefore, earlier: BadRows) -> BadRows:
         bad = BadRows.of_all(report.written.bad for report in self.reports)
         if bad.counts and self.rules.spec.on_bad_rows != "quarantine":
             raise bad.error(lines_before)
+        bad.after(earlier).check(self.rules.spec.max_bad_rows, lines_before)
         stem = self.runner.store.quarantine_folder(self.rules.batch_id) + self.rules.folder.split("/")[-2]
         moves = [(url, f"{stem}-{n:05}.json") for n, each in enumerate(self.reports) if (url := each.bad_rows_url)]
         self.runner.map(partial(_move_to_quarantine, self.runner.connect, lines_before), moves)

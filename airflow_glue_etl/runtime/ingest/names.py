@@ -26,9 +26,9 @@ class Naming:
     differs in letter case and spacing, and an entry in snake case means any header that has that as its name.
     """
 
-    def __init__(self, transform: TransformSpec, wanted: Collection[str] = ()) -> None:
-        """`wanted` are the columns that the settings say the batch has."""
-        self.wanted = wanted
+    def __init__(self, transform: TransformSpec, wanted: Collection[str] = (), needed: Collection[str] = ()) -> None:
+        """`wanted` are the columns that the settings say the batch has. Those `needed` stay in it though dropped."""
+        self.wanted, self.spared = wanted, {name for name in map(normalise_name, transform.drop) if name in needed}
         self.entries: dict[str, str | None] = {**transform.rename, **dict.fromkeys(transform.drop)}
         self._found: dict[tuple[str, ...], list[str | None]] = {}
 
@@ -42,7 +42,13 @@ class Naming:
         return next((entry for entry in alike if entry not in beside), None)
 
     def name(self, header: str, beside: Sequence[str] = ()) -> str | None:
-        """None for a dropped column."""
+        """None for a dropped column, unless it is spared and no other has its name."""
+        name = self.stored_name(header, beside)
+        if name is None and (own := normalise_name(header)) in self.spared:
+            return None if any(self.stored_name(other, beside) == own for other in beside) else own
+        return name
+
+    def stored_name(self, header: str, beside: Sequence[str] = ()) -> str | None:
         entry = self.entry(header, beside)
         return normalise_name(header) if entry is None else self.entries[entry]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from airflow_glue_etl.runtime.columns import TEXTS, ColumnType, normalise_name, parse_type
+from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS, ColumnType, normalise_name, parse_type
 from airflow_glue_etl.runtime.ingest.guess import Guess, widened
 from airflow_glue_etl.runtime.ingest.names import Naming
 from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
@@ -72,6 +72,8 @@ class Rules:
     """The column in which a user's script names each row's file."""
     settled: dict[str, Guess | None] | None = None
     """Every column in its final order, with its final guess, once all files have been seen."""
+    unstored: frozenset[str] = frozenset()
+    """The columns that came through a transform only for `delete_when` to read."""
 
     @classmethod
     def for_source(cls, spec: JobSpec, batch_id: str, folder: str, table: TableTypes, known: KnownColumns) -> Rules:
@@ -92,7 +94,9 @@ class Rules:
 
     @cached_property
     def naming(self) -> Naming:
-        return Naming(self.spec.transform, {*self.spec.key, *self.spec.columns, self.spec.version or ""})
+        return Naming(
+            self.spec.transform, {*self.spec.key, *self.spec.columns, self.spec.version or ""}, self.spec.delete_columns
+        )
 
     @cached_property
     def required(self) -> set[str]:
@@ -100,6 +104,11 @@ class Rules:
         spec = self.spec
         names = [*spec.key, spec.version if spec.mode == "scd2" else None] if self.checks_keys else []
         return set(filter(None, [*names, self.source_column]))
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The columns whose values are never logged or quarantined."""
+        return self.unstored | self.naming.spared
 
     @cached_property
     def expected(self) -> set[str]:
@@ -130,7 +139,7 @@ class Rules:
         if name in self.spec.columns:
             return Prior("declared", Guess(parse_type(self.spec.columns[name])))
         guess = self.guesses.get(name)
-        column = name if name in self.table.columns else self._loose_names.get(name.replace("_", ""))
+        column = self._in_table(name)
         if column is None:
             return Prior("guessed", guess)
         stored = Guess(parse_type(self.table.columns[column]))
@@ -139,13 +148,23 @@ class Rules:
         # The table lags behind while a batch that widens it is pending.
         return Prior("guessed", widened(stored, guess) if guess else stored)
 
+    def fitted(self, name: str, kind: ColumnType) -> ColumnType:
+        """The type that values must fit: that of the table's column, if it is a shorter text that cannot be widened."""
+        fixed = self.table.fixed_texts.get(self._in_table(name) or name)
+        if not fixed or kind.kind not in TEXTS:
+            return kind
+        return min(parse_type(fixed), kind, key=lambda each: each.size or MAX_TEXT_BYTES)
+
+    def _in_table(self, name: str) -> str | None:
+        return name if name in self.table.columns else self._loose_names.get(name.replace("_", ""))
+
     @cached_property
     def _earlier_names(self) -> list[str]:
         return list(filter(None, map(self.naming.name, self.headers)))
 
     @cached_property
     def _dropped(self) -> set[str]:
-        return set(map(normalise_name, self.spec.transform.drop))
+        return set(map(normalise_name, self.spec.transform.drop)) - self.naming.spared
 
     @cached_property
     def _loose_names(self) -> dict[str, str]:

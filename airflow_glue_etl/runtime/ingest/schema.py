@@ -12,6 +12,7 @@ from airflow_glue_etl.runtime.ingest.names import PANDAS_INDEX, nearest
 from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.ingest.share import PieceReport
 from airflow_glue_etl.runtime.ingest.writer import Written
+from airflow_glue_etl.runtime.spec import JobSpec
 
 _SYSTEM_COLUMNS = {"oid", "tableoid", "xmin", "xmax", "cmin", "cmax", "ctid", "insertxid", "deletexid"}
 
@@ -32,6 +33,21 @@ def first_deliveries(rules: Rules, seen: dict[str, int]) -> dict[str, int]:
     latest_first = sorted(seen, key=lambda header: -seen[header])
     firsts = {name: seen[header] for header in latest_first if (name := rules.naming.name(header, latest_first))}
     return firsts | dict.fromkeys(rules.null_if_absent, 0)
+
+
+def unstored_columns(rules: Rules, seen: Collection[str]) -> frozenset[str]:
+    headers = list(seen)
+    return rules.unstored | (rules.naming.spared - {rules.naming.stored_name(header, headers) for header in headers})
+
+
+def check_delete_columns(spec: JobSpec, given: Collection[str | None]) -> None:
+    """An optional column that is renamed away would be all NULL under its old name, and no row would be a delete."""
+    for entry, new_name in spec.transform.rename.items():
+        if (name := normalise_name(entry)) in spec.delete_columns and name in spec.optional and name not in given:
+            raise DataError(
+                f"target.delete_when names the column {name}, which transform.rename makes {new_name}. "
+                f"Write {new_name} in the condition."
+            )
 
 
 def missing_columns(rules: Rules, seen: dict[str, int], reports: Sequence[PieceReport]) -> dict[str, str]:
@@ -96,6 +112,7 @@ def check_settings(rules: Rules, seen: Collection[str], types: dict[str, Guess |
             )
     if not rules.for_table:
         return
+    check_delete_columns(spec, given)
     excused = {*also, *spec.optional, *map(normalise_name, spec.transform.drop)}
     needed = {name: f"columns.{name}" for name in spec.columns if name not in excused}
     if spec.format == "json":  # A key may be yet to come here too.

@@ -180,6 +180,7 @@ class _Share:
         report.rows_read += len(block.rows) + len(block.malformed)
         for row, reason, text in block.malformed:
             bad.counts[piece.file.name] += 1
+            bad.totals[piece.file.name] += 1
             bad.note(piece.file.name, row + self._offset(piece), reason)
             if self.writer.quarantines:
                 bad.keep(piece.file.name, row + self._offset(piece), reason, {"text": text} if text else {})

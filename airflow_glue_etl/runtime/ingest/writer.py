@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cache, reduce
 from typing import NamedTuple
 from uuid import uuid4
@@ -27,6 +29,7 @@ from airflow_glue_etl.runtime.ingest.convert import (
 from airflow_glue_etl.runtime.ingest.guess import TEXT, Guess, Guesser, joined
 from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, ROW, SOURCE_FILE, DataFile, batch_number
 
 PART_BYTES = 32 * 2**20
@@ -98,7 +101,9 @@ class Writer:
         for name in rules.names(list(self.written.guesses)) if rules.settled is None else rules.settled:
             guess = self._guess(name, [], chunk)
             kind = guess.type if guess else TEXT
-            converter = Converter(kind, rules.spec.options, self._prior(name).origin == "guessed", rules.role(name))
+            converter = Converter(
+                rules.fitted(name, kind), rules.spec.options, self._prior(name).origin == "guessed", rules.role(name)
+            )
             habit = habits.setdefault(name, Habit())
             results = [converter.convert(part, chunk.rows, habit) for part in chunk.columns.get(name, [])]
             arrays = [result.array for result in results] or [pa.nulls(len(chunk.rows), stored_type(kind))]
@@ -116,6 +121,8 @@ class Writer:
         table = pa.table(
             {**arrays, SOURCE_FILE: chunk.names, DELIVERY: chunk.deliveries, ROW: chunk.rows, BATCH: batch}
         )
+        if self.quarantines:
+            written.bad.totals.update(_counted(chunk.names))
         if faulty := self._faulty(converted):
             bad = reduce(pc.or_, faulty.values())
             self._set_aside(chunk, converted, faulty, counting(0, count).filter(bad))
@@ -186,27 +193,48 @@ class Writer:
         places: pa.Array,
     ) -> None:
         bad, names = self.written.bad, chunk.names.take(places).dictionary_decode()
-        bad.counts.update({each["values"]: each["counts"] for each in pc.value_counts(names).to_pylist()})
+        bad.counts.update(_counted(names))
         if not self.quarantines:  # The run fails, and shows only each file's first.
             ordered = pa.table({"name": names, "row": chunk.rows.take(places), "place": places}).sort_by("row")
             places = ordered["place"].take(pc.index_in(pc.unique(names), ordered["name"])).combine_chunks()
         texts = {
             name: reduce(pc.coalesce, (_shown(Values(array.take(places), form)) for array, form in parts)).to_pylist()
             for name, parts in chunk.columns.items()
-            if parts
+            if parts and name not in self.rules.hidden
         }
         reasons: dict[int, str] = {}
         for name, is_bad in faulty.items():
             kind, (_, why) = converted[name]
             whys = [None] * len(places) if why is None else why.take(places).to_pylist()
             for place in pc.indices_nonzero(is_bad.take(places)).to_pylist():
-                reasons.setdefault(place, self._reason(name, kind, whys[place] and texts[name][place], whys[place]))
+                text = texts[name][place] if whys[place] and name in texts else "..."
+                reasons.setdefault(place, self._reason(name, kind, text, whys[place]))
+        keys = self._keys(converted, places)
         origins = zip(chunk.names.take(places).to_pylist(), chunk.rows.take(places).to_pylist(), strict=True)
         for place, (file, row) in enumerate(origins):
             bad.note(file, row, reasons[place])
             if self.quarantines:
                 values = {name: column[place] for name, column in texts.items() if column[place] is not None}
-                bad.keep(file, row, reasons[place], {"values": values})
+                bad.keep(
+                    file, row, reasons[place], {"values": values} | ({"key": keys[place]} if place in keys else {})
+                )
+
+    def _keys(self, converted: dict[str, tuple[ColumnType, Converted]], places: pa.Array) -> dict[int, dict[str, str]]:
+        """Of a snapshot's bad rows, where they can be known, so that the load keeps those keys' stored rows."""
+        spec, keys = self.rules.spec, {}
+        kinds = {name: converted[name][0] for name in spec.key if name in converted}
+        if not (self.rules.for_table and quotes_keys(spec, kinds)):
+            return {}
+        results = [converted[name][1] for name in spec.key]
+        values = [array.take(places).to_pylist() for array, _ in results]
+        whys = [[None] * len(places) if why is None else why.take(places).to_pylist() for _, why in results]
+        for place in range(len(places)):
+            cells = [(value[place], why[place]) for value, why in zip(values, whys, strict=True)]
+            if (None, None) in cells:
+                keys[place] = dict[str, str]()
+            elif not any(why for _, why in cells):
+                keys[place] = {name: _plain_text(value) for name, (value, _) in zip(spec.key, cells, strict=True)}
+        return keys
 
     def _reason(self, name: str, kind: ColumnType, text: str, why: str | None) -> str:
         if not why:
@@ -217,6 +245,19 @@ class Writer:
             wider = f"timestamp{zone}, or " * (kind.kind.startswith(("date", "timestamp")) and ":" in text)
             reason += f"; that type was guessed, so set columns.{name}: {wider}varchar to load it as text"
         return reason
+
+
+def quotes_keys(spec: JobSpec, types: Mapping[str, ColumnType]) -> bool:
+    """Whether records in quarantine have a `key`. Bytes have no text that Redshift casts back."""
+    return spec.mode == "snapshot" and all(name in types and types[name].kind != "varbyte" for name in spec.key)
+
+
+def _plain_text(value: object) -> str:
+    return f"{value:f}" if isinstance(value, Decimal) else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _counted(names: pa.Array) -> dict[str, int]:
+    return {each["values"]: each["counts"] for each in pc.value_counts(names).to_pylist()}
 
 
 def _shown(values: Values) -> pa.Array:

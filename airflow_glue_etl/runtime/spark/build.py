@@ -16,9 +16,10 @@ from airflow_glue_etl.runtime.ingest.bad_rows import ROWS_PER_PIECE
 from airflow_glue_etl.runtime.ingest.batch import Reading, read_files
 from airflow_glue_etl.runtime.ingest.guess import Guess
 from airflow_glue_etl.runtime.ingest.rules import KnownColumns, Rules
-from airflow_glue_etl.runtime.ingest.schema import ask_for_type
+from airflow_glue_etl.runtime.ingest.schema import ask_for_type, check_delete_columns
+from airflow_glue_etl.runtime.ingest.writer import quotes_keys
 from airflow_glue_etl.runtime.spark.frames import ORIGIN, spark_type
-from airflow_glue_etl.runtime.spark.lineage import is_made_text
+from airflow_glue_etl.runtime.spark.lineage import is_made_text, may_add_rows
 from airflow_glue_etl.runtime.spark.transform import running_transforms, transformed
 from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.spec import TransformSpec
@@ -69,14 +70,15 @@ def build_batch(work: JobWork, source: Input, table: TableTypes, gate: Gate | No
     kind: Any = "query_guesses" if spec.transform.reshapes else "guesses"
     known = replace(known, headers=read.headers, columns={}, **{kind: rules.guesses | read.guesses})
     if batch.rows and not rules.checks_keys:
-        result = _transform(
+        result, rows_kept = _transform(
             work, rules, read, Rules(spec, work.batch_id, work.folder("transformed"), table, known.guesses)
         )
         known = replace(known, guesses=known.guesses | result.guesses)
         batch = replace(
             batch,
             **{name: getattr(result.manifest, name) for name in ("columns", "data", "rows")},
-            rows_filtered=batch.rows - result.manifest.rows_read,
+            rows_filtered=batch.rows - rows_kept,
+            rows_added=result.manifest.rows_read - rows_kept,
             quarantined=dict(Counter(batch.quarantined) + Counter(result.manifest.quarantined)),
         )
     if gate and batch.rows:
@@ -97,6 +99,10 @@ def write_frame(work: JobWork, frame: DataFrame, folder: str) -> list[DataFile]:
     return [DataFile(item.url, item.size) for item in work.store.objects.list(folder) if item.url.endswith(".parquet")]
 
 
+def _input_folder(rules: Rules) -> str:
+    return rules.folder.rstrip("/") + "-input/"
+
+
 def _read_frame(
     work: JobWork, rules: Rules, frame: DataFrame | None, types: Mapping[str, str], before: Reading | None = None
 ) -> Reading:
@@ -112,7 +118,7 @@ def _read_frame(
             # Spark has no such types, so a column that keeps its name and its storage keeps its type.
             if kind.kind in ("super", "time", "timestamptz") and spark_type(kind) == column.dataType.simpleString():
                 kept[rules.naming.name(column.name) or ""] = Guess(kind)
-        written = write_frame(work, frame.selectExpr(*values), rules.folder.rstrip("/") + "-input/")
+        written = write_frame(work, frame.selectExpr(*values), _input_folder(rules))
     spec = replace(rules.spec, format="parquet")
     files = [SourceFile(file.url, "", file.size, 0, 0, file.url, 0) for file in written]
     return read_files(
@@ -120,9 +126,13 @@ def _read_frame(
     )
 
 
-def _transform(work: JobWork, source: Rules, read: Reading, rules: Rules) -> Reading:
+def _transform(work: JobWork, source: Rules, read: Reading, rules: Rules) -> tuple[Reading, int]:
+    """Also gives the number of source rows that gave any row."""
     spec = work.spec
-    frame = transformed(work.frame(read.manifest), spec.transform)
+    frame, carried = transformed(work.frame(read.manifest), spec.transform, spec.delete_columns)
+    selected = set(map(normalise_name, frame.columns)) - set(carried)
+    check_delete_columns(spec, {*map(source.naming.name, read.headers), *selected})
+    unstored = frozenset([*carried, *(column.name for column in read.manifest.columns if not column.stored)])
     number_key = any(name in spec.key and name not in spec.columns and "decimal" in kind for name, kind in frame.dtypes)
     for name, guess in read.guesses.items():
         uneven = guess.type.kind in NUMBERS and guess.fewest_places < (guess.type.scale or 0)
@@ -131,7 +141,10 @@ def _transform(work: JobWork, source: Rules, read: Reading, rules: Rules) -> Rea
     done = replace(spec, transform=TransformSpec(), optional=[], options=replace(spec.options, null_values=[]))
     with running_transforms():
         types = {column.name: column.type for column in read.manifest.columns}
-        return _read_frame(work, replace(rules, spec=done), frame, types, read)
+        result = _read_frame(work, replace(rules, spec=done, unstored=unstored), frame, types, read)
+    if result.manifest.rows_read and may_add_rows(frame):
+        return result, work.spark.read.parquet(_input_folder(rules)).select(*ORIGIN).distinct().count()
+    return result, result.manifest.rows_read
 
 
 def _gated(work: JobWork, batch: Manifest, gated: Gated) -> Manifest:
@@ -144,7 +157,8 @@ def _gated(work: JobWork, batch: Manifest, gated: Gated) -> Manifest:
             f"{SOURCE_FILE} AS source_file",
             f"CASE WHEN {ROW} < {ROWS_PER_PIECE} THEN {ROW} END AS row",
             f"{REASON} AS reason",
-            f"struct({', '.join(names)}) AS `values`",
+            f"struct({', '.join(backticked(column.name) for column in batch.columns if column.stored)}) AS `values`",
+            *_key_member(work, batch),
         ).write.json(folder, mode="append", compression="none")
         counts = work.spark.read.schema("source_file string").json(folder).groupBy("source_file").count()
         quarantined = dict(map(tuple, counts.collect()))
@@ -152,6 +166,16 @@ def _gated(work: JobWork, batch: Manifest, gated: Gated) -> Manifest:
         data = write_frame(work, gated.passed.select(*names, *ORIGIN, "_batch"), work.folder("passed"))
         rows = work.spark.read.schema(f"{ROW} bigint").parquet(work.folder("passed")).count()
     return replace(batch, data=data if rows else [], rows=rows, quarantined=quarantined, quality=gated.report)
+
+
+def _key_member(work: JobWork, batch: Manifest) -> list[str]:
+    """As the reader gives its own bad rows."""
+    types = {column.name: parse_type(column.type) for column in batch.columns}
+    if not quotes_keys(work.spec, types):
+        return []
+    zones = {name: "+00:00" * (types[name].kind == "timestamptz") for name in work.spec.key}
+    texts = (f"string({backticked(name)}) || '{zone}' AS {backticked(name)}" for name, zone in zones.items())
+    return [f"struct({', '.join(texts)}) AS key"]
 
 
 def _check_no_ties(work: JobWork, batch: Manifest) -> None:

@@ -6,7 +6,7 @@ Spark has no public way to do that, so this adds the columns to the query's plan
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -31,17 +31,20 @@ _KEEPS_SIDE = (
 )
 
 
-def with_origin(frame: DataFrame, setting: str, source_files: Collection[str]) -> DataFrame:
-    """Give `frame` the ORIGIN columns of the source rows that it was made from, in place of any that it has."""
+def with_origin(frame: DataFrame, setting: str, source_files: Collection[str], also: Sequence[str] = ()) -> DataFrame:
+    """Give `frame` the ORIGIN columns of the source rows that it was made from, in place of any that it has.
+
+    `also` are more of the source's columns, which it lacks.
+    """
     java: Any = frame._jdf
     # Optimised, a plan has no views or WITH clauses, and most subqueries have become joins.
     plan = java.queryExecution().optimizedPlan()
-    planner = _Planner(frame.sparkSession._jvm, setting, set(source_files))
+    planner = _Planner(frame.sparkSession._jvm, setting, set(source_files), [*also, *ORIGIN])
     carried = planner.carry(plan)
     if carried is None:
         raise PermanentError(
             f"{setting} gives rows that cannot be traced to the source's. Select from `source`, and keep the columns "
-            f"{', '.join(ORIGIN)} if you cache the frame or leave the DataFrame API."
+            f"{', '.join(planner.names)} if you cache the frame or leave the DataFrame API."
         )
     traced, origin = carried
     own = [column for column in planner.items(plan.output()) if column.name() not in BOOKKEEPING]
@@ -55,11 +58,20 @@ def is_made_text(frame: DataFrame, column: str) -> bool:
     return bool(re.search(rf"cast\({re.escape(column)}#\d+ as string\)", java.queryExecution().analyzed().toString()))
 
 
+def may_add_rows(frame: DataFrame) -> bool:
+    java: Any = frame._jdf
+    plan = java.queryExecution().optimizedPlan()
+    while plan.nodeName() in ("Project", "Filter"):
+        plan = plan.child()
+    return not plan.children().isEmpty()
+
+
 class _Planner:
-    def __init__(self, jvm: Any, setting: str, source_files: set[str]) -> None:
+    def __init__(self, jvm: Any, setting: str, source_files: set[str], names: list[str]) -> None:
         self.jvm = jvm
         self.setting = setting
         self.source_files = source_files
+        self.names = names
 
     def items(self, sequence: Any) -> list[Any]:
         return [sequence.apply(index) for index in range(sequence.size())]
@@ -87,14 +99,14 @@ class _Planner:
         return kind in ("HiveTableRelation", "DataSourceV2ScanRelation")
 
     def carry(self, plan: Any) -> tuple[Any, list[Any]] | None:
-        """The plan with the ORIGIN columns in its output, and those columns; None if it does not read the source."""
+        """The plan with the columns `names` in its output, and those columns; None if it does not read the source."""
         kind, children = plan.nodeName(), self.items(plan.children())
         if any(map(self.carry, self.items(plan.subqueries()))):
             raise self.refuse("the source in a subquery")
         if not children:
             columns = {column.name(): column for column in self.items(plan.output())}
-            is_source = columns.keys() >= set(ORIGIN) and not self.is_other_table(plan)
-            return (plan, [columns[name] for name in ORIGIN]) if is_source else None
+            is_source = columns.keys() >= set(self.names) and not self.is_other_table(plan)
+            return (plan, [columns[name] for name in self.names]) if is_source else None
         carried = {place: found for place, child in enumerate(children) if (found := self.carry(child))}
         if not carried:
             return None
@@ -119,6 +131,8 @@ class _Planner:
         children[side] = child
         plan = plan.withNewChildren(self.jvm.PythonUtils.toSeq(children))
         columns = {column.name(): column for column in self.items(plan.output())}
-        if not columns.keys() >= set(ORIGIN):
-            raise PermanentError(f"{self.setting} loses the columns {', '.join(ORIGIN)} in {kind}. Pass them through.")
+        if not columns.keys() >= set(self.names):
+            raise PermanentError(
+                f"{self.setting} loses the columns {', '.join(self.names)} in {kind}. Pass them through."
+            )
         return plan, [column if plan.outputSet().contains(column) else columns[column.name()] for column in origin]

@@ -44,8 +44,8 @@ def write_and_seal(work: JobWork, source: Input, gate: Gate | None) -> Manifest:
     work.store.write(known)
     print(
         f"Sealed batch {manifest.id}. Files: {len(manifest.sources):,} read, {len(manifest.skipped):,} skipped. "
-        f"Rows: {manifest.rows_read:,} read, {manifest.rows:,} written, {manifest.rows_filtered:,} filtered, "
-        f"{manifest.rows_quarantined:,} quarantined."
+        f"Rows: {manifest.rows_read:,} read, {manifest.rows_added:,} added, {manifest.rows:,} written, "
+        f"{manifest.rows_filtered:,} filtered, {manifest.rows_quarantined:,} quarantined."
     )
     return manifest
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
@@ -12,7 +12,9 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 
+from airflow_glue_etl.runtime.columns import normalise_name
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.spark.frames import ORIGIN
 from airflow_glue_etl.runtime.spark.lineage import with_origin
 from airflow_glue_etl.runtime.spec import TransformSpec
 from airflow_glue_etl.runtime.store.records import BATCH
@@ -21,15 +23,21 @@ from airflow_glue_etl.runtime.store.records import BATCH
 _BAD_VALUE = re.compile(r"(?:Arithmetic|NumberFormat|DateTime|ArrayIndexOutOfBounds|SparkRuntime)Exception: (.*)")
 
 
-def transformed(frame: DataFrame, transform: TransformSpec) -> DataFrame:
-    frame, files = frame.drop(BATCH), frame.inputFiles()
+def transformed(
+    frame: DataFrame, transform: TransformSpec, needed: Collection[str] = ()
+) -> tuple[DataFrame, list[str]]:
+    """Also gives those of the columns `needed` that the transform left out, and that were carried through it."""
+    frame, files, carried = frame.drop(BATCH), frame.inputFiles(), list[str]()
+    from_source = [name for name in _names(frame) if name in needed]
     if transform.filter:
         with _blamed("transform.filter"):
             frame = frame.where(transform.filter)
     if transform.sql:
         with _blamed("transform.sql"):
             frame.createOrReplaceTempView("source")
-            frame = with_origin(frame.sparkSession.sql(transform.sql), "transform.sql", files)
+            frame = frame.sparkSession.sql(transform.sql)
+            from_source = carried = _lacking(frame, from_source)
+            frame = with_origin(frame, "transform.sql", files, carried)
     if transform.function:
         setting = f"transform.function ({transform.function})"
         module, _, name = transform.function.partition(":")
@@ -37,8 +45,19 @@ def transformed(frame: DataFrame, transform: TransformSpec) -> DataFrame:
             result = getattr(import_module(module), name)(frame)
             if not isinstance(result, DataFrame):
                 raise PermanentError(f"{setting} returned {type(result).__name__}. It must return a DataFrame.")
-            frame = with_origin(result, setting, files)
-    return frame
+            lacking = _lacking(result, [name for name in _names(frame) if name in needed])
+            for lost in (name for name in lacking if name not in from_source):
+                raise PermanentError(f"{setting} leaves out {lost}, which target.delete_when reads. Select it.")
+            frame, carried = with_origin(result, setting, files, lacking), [*carried, *lacking]
+    return frame, carried
+
+
+def _lacking(frame: DataFrame, names: list[str]) -> list[str]:
+    return [name for name in names if name not in _names(frame)]
+
+
+def _names(frame: DataFrame) -> list[str]:
+    return [normalise_name(name) for name in frame.columns if name not in ORIGIN]
 
 
 @contextmanager

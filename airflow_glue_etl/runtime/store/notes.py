@@ -95,3 +95,5 @@ class TableTypes(Note):
     """Text has no size, since a load widens it. A column that has had no value yet has no type, and is left out."""
     declared: list[str] = field(default_factory=list)
     """Those whose type someone chose. The others' types were guessed."""
+    fixed_texts: dict[str, str] = field(default_factory=dict)
+    """Under quarantine, the type and size of each text column that a load cannot widen."""

@@ -133,7 +133,9 @@ class Manifest:
     rows: int = 0
     rows_read: int = 0
     rows_filtered: int = 0
-    """Rows that transforms took away, less any that they added."""
+    """Source rows of which transforms made no row."""
+    rows_added: int = 0
+    """Rows beyond the first that transforms made of one source row."""
     quarantined: dict[str, int] = field(default_factory=dict)
     """Bad rows, by source file name."""
     complete: bool = False
@@ -146,10 +148,10 @@ class Manifest:
     """The batch's ledger entry, added when its data is removed and the manifest moves to the history."""
 
     def __post_init__(self) -> None:
-        if self.rows_read != self.rows + self.rows_filtered + self.rows_quarantined:
+        if self.rows_read + self.rows_added != self.rows + self.rows_filtered + self.rows_quarantined:
             raise PermanentError(
-                f"Batch {self.id} does not add up: {self.rows_read:,} rows read, but {self.rows:,} written, "
-                f"{self.rows_filtered:,} filtered and {self.rows_quarantined:,} quarantined. "
+                f"Batch {self.id} does not add up: {self.rows_read:,} rows read and {self.rows_added:,} added, but "
+                f"{self.rows:,} written, {self.rows_filtered:,} filtered and {self.rows_quarantined:,} quarantined. "
                 "A source file may have changed while it was read; run again."
             )
 
