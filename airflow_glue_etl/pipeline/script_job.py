@@ -21,7 +21,7 @@ from airflow_glue_etl.runtime.errors import DataError, GlueEtlError
 from airflow_glue_etl.runtime.spec import ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile, batch_number, latest_files, new_batch_id
 

@@ -20,7 +20,7 @@ from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.quality.gate_plan import CheckedSuite, check_suite
 from airflow_glue_etl.runtime.quality.result import GATE_FAILED
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DatabaseReader
 
 HEAD = "--glue_etl_journal_head"

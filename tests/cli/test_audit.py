@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.lake_versions import KeptFile, TableVersion, TableVersions
 from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
 from tests.harness import csv

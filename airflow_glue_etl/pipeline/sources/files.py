@@ -20,8 +20,10 @@ from airflow_glue_etl.pipeline.sources.no_crawler import DefineTable
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import JournalIndex, next_entry, record_deliveries, require_files
+from airflow_glue_etl.runtime.store.journal import NextEntry, record_deliveries
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SourceTable
+from airflow_glue_etl.runtime.store.recognition import Recognition
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,10 @@ class FileSource(SourceKind):
         self.address = self.folder = path
         self.format = source.format
         delivery = source.delivery if pipeline.loads_snapshots else "file"
-        self.rules = SourceRules(path, source.exclude, delivery, source.complete_marker)
+        # Which files a user's own script reads is up to it and to Glue's bookmark, so each rewrite counts as new.
+        mode = pipeline.target.mode if pipeline.target and pipeline.job.built_in else "append"
+        on_rewrite = source.on_rewrite if pipeline.job.built_in else "new_delivery"
+        self.rules = SourceRules(path, source.exclude, delivery, source.complete_marker, False, mode, on_rewrite)
         if not self.crawls:
             name = re.sub(r"\W", "_", f"{pipeline.name}_source".lower())
             self.catalog_table = CatalogTable(pipeline.catalog_database, name)
@@ -65,9 +70,8 @@ class FileSource(SourceKind):
         rules = self.rules
         progress(f"Listing {rules.path}")
         index, objects = JournalIndex.read(store), list(store.objects.list(rules.path))
-        require_files(index, rules.path, objects)
         deliveries, waiting = rules.deliveries(objects)
-        plan.new_files = [file.url for file in next_entry(index, rules.path, deliveries).files]
+        plan.new_files = [file.url for file in NextEntry(store, index, rules, objects).entry().files]
         if waiting:
             plan.notes.append(f"Files that wait for a {rules.complete_marker} in their folder: {len(waiting):,}.")
         return [item for delivery in deliveries for item in delivery]
@@ -81,9 +85,10 @@ class FileSource(SourceKind):
         index, readings = JournalIndex.read(store), read()
         latest = {file.name: file for file, _ in sorted(readings.values(), key=lambda pair: pair[0].delivery)}
         waiting = {item.url for item in rules.deliveries(objects)[1]}
+        found = Recognition(store, index, rules, list(filter(rules.is_data, objects)))
         files, present = {}, set()
         for item in objects:
-            known = index.known(item, rules.path) if rules.is_data(item) else None
+            known = found.known.get(item.url) or found.copies.get(item.url)
             earlier = known or index.files.get(item.url)
             name = earlier.name if earlier else item.url
             present.add(name)

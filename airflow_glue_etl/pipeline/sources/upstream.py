@@ -10,7 +10,7 @@ from airflow_glue_etl.pipeline.run_plan import Progress, RunPlan
 from airflow_glue_etl.pipeline.sources.base import SUPERSEDED, CrawlStep, FileState, Readings, SourceKind, not_crawled
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import JournalIndex
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.lake_versions import TableVersion, TableVersions
 from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile
 

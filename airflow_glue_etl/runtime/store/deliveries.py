@@ -56,6 +56,13 @@ class SourceRules:
     complete_marker: str = DEFAULT_MARKER
     named: bool = False
     """Whether the user named the files one by one. Then none is hidden, and together they are one snapshot."""
+    mode: str = "append"
+    on_rewrite: str | None = None
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether the rows of several deliveries compete for a key."""
+        return self.mode in ("upsert", "scd2")
 
     @cached_property
     def _excluded(self) -> re.Pattern[str]:

@@ -20,7 +20,7 @@ class Store:
     def __init__(self, client: S3Client, root: str) -> None:
         self.objects = Objects(client)
         self.root = root.rstrip("/") + "/"
-        self.journal = f"{self.root}journal/"
+        self.journal, self.columns_url = f"{self.root}journal/", f"{self.root}notes/columns.json"
 
     def entry_url(self, number: int) -> str:
         return f"{self.journal}{number:012d}.json"
@@ -60,6 +60,10 @@ class Store:
         url = self._note_url(kind, about)
         body = self.objects.find(url)
         return kind() if body is None else kind.from_json(decode(body, url, kind.VERSION))
+
+    def read_all(self, kind: type[N]) -> list[N]:
+        urls = (item.url for item in self.objects.list(f"{self.root}notes/{kind.NAME}/"))
+        return [kind.from_json(decode(self.objects.read(url), url, kind.VERSION)) for url in urls]
 
     def write(self, note: Note, about: str = "") -> None:
         self.objects.write(self._note_url(type(note), about), encode(note.to_json(), note.VERSION))

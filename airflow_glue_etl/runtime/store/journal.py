@@ -1,108 +1,134 @@
-"""Write the object versions not seen before as the journal's next entry."""
+"""Write the deliveries not seen before as the journal's next entry, and tell a reader what its entries ask of it."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Self
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, dropwhile, takewhile
 from uuid import uuid4
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.notes import Note
-from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.receipt import unloaded_batches
+from airflow_glue_etl.runtime.store.recognition import Recognition
+from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
+from airflow_glue_etl.runtime.store.table_rules import rewrite_message
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class JournalIndex(Note):
-    """All entries so far folded into one, and saved, so that no run has to read the whole journal."""
+class NextEntry:
+    """What a listing adds to the journal. Reads only."""
 
-    NAME = "index"
+    def __init__(
+        self, store: Store, index: JournalIndex, rules: SourceRules, objects: Sequence[S3Object], not_before: int = 0
+    ) -> None:
+        self.store, self.index, self.rules, self.objects = store, index, rules, objects
+        self.seen = Recognition(store, index, rules, [item for item in objects if rules.is_data(item)])
+        self.number = max(index.delivery, not_before)
+        self.unloaded: list[Manifest] = []
+        """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
 
-    number: int = 0
-    head: str = ""
-    """The token of the last entry that has files."""
-    delivery: int = 0
-    sources: list[str] = field(default_factory=list)
-    """Every path that the source has had, the present one last."""
-    files: dict[str, SourceFile] = field(default_factory=dict)
+    def entry(self) -> JournalEntry:
+        index, path, known = self.index, self.rules.path, self.seen.known
+        if not self.objects and path not in index.sources:
+            raise PermanentError(f"There is nothing under {path}. Check the path, or deliver a first file.")
+        self.rules.check(self.objects, lambda item: item.url in known or item.url in self.seen.copies)
+        deliveries = self.rules.deliveries(item for item in self.objects if item.url not in self.seen.copies)[0]
+        new: dict[str, SourceFile] = {}
+        for delivery in deliveries:
+            groups = {known[item.url].group if item.url in known else None for item in delivery}
+            if None in groups or len(groups) > 1:
+                new |= {file.url: file for file in self._deliver(delivery, new.values())}
+        present = known | new
+        listed = {item.url for item in self.objects if self.rules.is_data(item)}
+        removed = [
+            url
+            for url, file in index.files.items()
+            if url not in present and (url not in listed or url in self.seen.copies) and url.startswith(path)
+        ]
+        # The job passes over entries from outside its source path, so a new path journals what it holds afresh.
+        moved = index.sources[-1:] != [path]
+        back = {url for url, file in known.items() if moved or index.files.get(url, file).version != file.version}
+        again = back | (known.keys() - index.files.keys()) | self._with_lost_files([*removed, *new])
+        whole = self._remakes_all(present, new)
+        if rewritten := [
+            file.place for file in new.values() if self.rules.is_keyed and file.url in self.seen.rewritten
+        ]:
+            # The table does not record that a later file repeated a row, so those files are read with this one.
+            first = 0 if whole else min(rewritten) if self.rules.on_rewrite != "new_delivery" else self.number
+            again |= {url for url, file in known.items() if file.delivery > first}
+        files = [file for url, file in present.items() if whole or url in new or url in again]
+        files.sort(key=lambda file: file.delivery)
+        return JournalEntry(index.number + 1, uuid4().hex, path, files, removed, whole)
 
-    @classmethod
-    def read(cls, store: Store) -> JournalIndex:
-        index = store.read(cls)
-        for entry in store.entries_after(index.number):
-            index.add(entry)
-        return index
+    def _deliver(self, items: Sequence[S3Object], others: Collection[SourceFile]) -> list[SourceFile]:
+        """Give a delivery its place: the last, unless it corrects a file."""
+        rules, earlier = self.rules, [self.seen.earlier(item) for item in items]
+        old = next(filter(None, earlier), None)
+        overtaken = old is not None and self._is_overtaken(earlier, others)
+        was_read = old is not None and old.version in self.seen.readings
+        first = 0
+        if old and rules.on_rewrite != "new_delivery" and (overtaken or rules.mode != "snapshot"):
+            if rules.mode == "snapshot" and was_read and not rules.on_rewrite:
+                raise PermanentError(rewrite_message(old.url, rules.mode))
+            if rules.mode == "snapshot" or not was_read:
+                return self._files(items, earlier, old.group, old.first)
+        group = max(self.number + 1, int(items[-1].modified * 1_000_000))
+        if old and rules.mode != "snapshot":
+            first = old.place if overtaken or rules.on_rewrite == "correction" else group
+        self.number = group + len(items) - 1
+        return self._files(items, earlier, group, first)
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        fields["files"] = {row[0]: SourceFile(*row) for row in fields["files"]}
-        return cls(**fields)
+    def _files(
+        self, items: Sequence[S3Object], earlier: Sequence[SourceFile | None], group: int, first: int
+    ) -> list[SourceFile]:
+        files = []
+        for number, (item, old) in enumerate(zip(items, earlier, strict=True), group):
+            same = self.seen.known.get(item.url) or old
+            # A file that was moved away keeps its name, so a new one in its old place needs another.
+            name = same.name if same else f"{item.url}#{number}" if item.url in self._names else item.url
+            files.append(
+                SourceFile(item.url, item.etag, item.size, item.modified, number, name, group, len(items), first)
+            )
+        return files
 
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "files": [list(vars(file).values()) for file in self.files.values()]}
+    @cached_property
+    def _names(self) -> set[str]:
+        files = chain(self.seen.known.values(), self.index.gone.values())
+        return {file.name for file in files if file.url != file.name}
 
-    def append(self, store: Store, entry: JournalEntry) -> bool:
-        """Write the journal's next entry. False if another run has written one first."""
-        if not store.objects.create(store.entry_url(entry.number), entry.encode()):
-            return False
-        self.add(entry)
-        store.write(self)
-        return True
+    @cached_property
+    def _newest(self) -> list[SourceFile]:
+        return sorted(chain(self.index.files.values(), self.index.gone.values()), key=lambda file: -file.delivery)
 
-    def add(self, entry: JournalEntry) -> None:
-        self.number, self.head = entry.number, entry.token if entry.files else self.head
-        self.delivery = max([self.delivery, *(file.delivery for file in entry.files)])
-        self.sources = [*(source for source in self.sources if source != entry.source), entry.source]
-        for url in entry.removed:
-            self.files.pop(url, None)
-        self.files.update((file.url, file) for file in entry.files)
+    def _is_overtaken(self, earlier: Sequence[SourceFile | None], others: Collection[SourceFile]) -> bool:
+        """Whether another delivery came after the place that these files have."""
+        own = [file for file in earlier if file]
+        names, place = {file.name for file in own}, max(file.place for file in own)
+        later = takewhile(lambda file: file.delivery > place, self._newest)
+        rivals = chain(later, (file for file in others if file.delivery > place))
+        return any(file.name not in names and file.group != own[0].group for file in rivals)
 
-    def has_content(self, item: S3Object, path: str) -> bool:
-        file = self.files.get(item.url) or self.known(item, path)
-        return file is not None and (file.etag, file.size) == (item.etag, item.size)
+    def _remakes_all(self, present: dict[str, SourceFile], new: dict[str, SourceFile]) -> bool:
+        """A correction may take a key away, and then an earlier file has that key's row."""
+        files = new if self.index.on_rewrite == "correction" else present
+        return self.rules.is_keyed and self.rules.on_rewrite == "correction" and any(f.first for f in files.values())
 
-    def known(self, item: S3Object, path: str) -> SourceFile | None:
-        """This version as it was journalled: here, or under an earlier source path from which it was copied."""
-        if file := self.files.get(item.url):
-            return file if (file.etag, file.size, file.modified) == (item.etag, item.size, item.modified) else None
-        for source in self.sources:
-            file = self.files.get(source + item.url.removeprefix(path))
-            if file and not file.url.startswith(path) and (file.etag, file.size) == (item.etag, item.size):
-                return replace(file, url=item.url, modified=item.modified)
-        return None
-
-
-def next_entry(
-    index: JournalIndex, path: str, deliveries: Sequence[Sequence[S3Object]], not_before: int = 0
-) -> JournalEntry:
-    # The job passes over entries from outside its source path, so a new path journals what it holds afresh.
-    moved = index.sources[-1:] != [path]
-    number = max(index.delivery, not_before)
-    files: list[SourceFile] = []
-    for delivery in deliveries:
-        known = [file for item in delivery if (file := index.known(item, path))]
-        if len(known) == len(delivery):
-            files += [file for file in known if moved or file.url not in index.files]
-            continue
-        group = max(number + 1, int(delivery[-1].modified * 1_000_000))
-        for number, item in enumerate(delivery, group):
-            name = index.files[item.url].name if item.url in index.files else item.url
-            files.append(SourceFile(item.url, item.etag, item.size, item.modified, number, name, group, len(delivery)))
-    present = {item.url for delivery in deliveries for item in delivery}
-    removed = [url for url in index.files if url.startswith(path) and url not in present]
-    return JournalEntry(index.number + 1, uuid4().hex, path, files, removed)
-
-
-def require_files(index: JournalIndex, path: str, objects: Sequence[S3Object]) -> None:
-    if not objects and path not in index.sources:
-        raise PermanentError(f"There is nothing under {path}. Check the path, or deliver a first file.")
+    def _with_lost_files(self, urls: Iterable[str]) -> set[str]:
+        """A file that the table refuses has shaped its batch, and those after it. Without it, they may load."""
+        if not (lost := {self.index.files[url].version for url in urls if url in self.index.files}):
+            return set()
+        self.unloaded = list(
+            dropwhile(lambda batch: lost.isdisjoint(f.version for f in batch.sources), unloaded_batches(self.store))
+        )
+        wanted = {file.version for batch in self.unloaded for file in (*batch.sources, *batch.skipped)}
+        return {url for url, file in self.seen.known.items() if file.version in wanted}
 
 
 def record_deliveries(
@@ -112,14 +138,44 @@ def record_deliveries(
     while True:
         # The index is read first: if another run journals after that, our listing may be older, and the write fails.
         index = JournalIndex.read(store)
-        objects = list(list_objects())
-        require_files(index, rules.path, objects)
-        rules.check(objects, partial(index.has_content, path=rules.path))
-        deliveries, waiting = rules.deliveries(objects)
-        entry = next_entry(index, rules.path, deliveries, not_before)
-        entry = replace(entry, removed=sorted(set(entry.removed).difference(item.url for item in waiting)))
+        found = NextEntry(store, index, rules, list(list_objects()), not_before)
+        entry = found.entry()
+        retagged = {url: file for url, file in found.seen.known.items() if index.files.get(url, file) != file}
         if not entry.files and not entry.removed and rules.path in index.sources:
+            if retagged:  # so that they are not compared again
+                store.write(replace(index, files=index.files | retagged))
             return index, 0
+        _forget_columns(store, found.unloaded)
+        index.files, index.on_rewrite = index.files | retagged, rules.on_rewrite
         if index.append(store, entry):
-            log.info("Journal entry %d: %d new files, %d gone.", entry.number, len(entry.files), len(entry.removed))
+            log.info("Journal entry %d: %d files, %d gone.", entry.number, len(entry.files), len(entry.removed))
             return index, len(entry.files)
+
+
+def journal_again(store: Store, given_up: str) -> None:
+    """Have the next run read what a discarded batch passed over, and the files of the batches that it shaped."""
+    batches = [batch for batch in unloaded_batches(store) if batch.id >= given_up]
+    shaped = batches[1:] if batches and batches[0].known_before is not None else []
+    wanted = {file.version for file in chain(*(batch.skipped for batch in batches[:1]), *(b.sources for b in shaped))}
+    _forget_columns(store, batches if shaped else batches[:1])
+    while True:
+        index = JournalIndex.read(store)
+        files = [file for file in index.files.values() if file.version in wanted]
+        if not files or index.append(store, JournalEntry(index.number + 1, uuid4().hex, index.sources[-1], files)):
+            return
+
+
+def _forget_columns(store: Store, batches: Iterable[Manifest]) -> None:
+    if (before := next((b.known_before for b in batches if b.known_before is not None), None)) is not None:
+        store.objects.write(store.columns_url, before.encode())
+
+
+def files_to_read(store: Store, numbers: Collection[int], source: str) -> tuple[list[SourceFile], bool]:
+    """The files of these entries that no later one has replaced, and whether they are all that the source has."""
+    entries = store.entries_after(min(numbers) - 1)
+    asked = [entry for entry in entries if entry.number <= max(numbers)]
+    standing = {(file.url, file.delivery) for file in latest_files(entries)}
+    files = [
+        file for file in latest_files(asked) if file.url.startswith(source) and (file.url, file.delivery) in standing
+    ]
+    return files, min(numbers) == 1 or any(entry.whole for entry in asked)

@@ -1,11 +1,14 @@
 """What S3 knows of a table's ledger, so that a run with nothing new can leave the warehouse asleep."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import Note
+from airflow_glue_etl.runtime.store.records import Manifest
+from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +24,35 @@ class Receipt(Note):
     """A copy of a target's ledger, stored as a note about that target. It may lag behind, but never runs ahead."""
 
     NAME = "receipts"
+    VERSION = 2
 
     target: str = ""
     """Warehouse, database and table; or an S3 path."""
     batches: dict[str, LedgerEntry] = field(default_factory=dict)
     """By batch id, for the batches whose data is still kept."""
     load_seconds: float | None = None
+    rules: TableRules | None = None
+    """Those of the last load. Format version 1 lacks this and what follows."""
+    mixed: list[str] = field(default_factory=list)
+    """The settings that have changed since the table's rows were all made."""
+    table_id: int = 0
+    """Redshift's OID, which tells a table that was made again from one that was emptied."""
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return super().from_json(fields | {"rules": fields.get("rules") and TableRules(**fields["rules"])})
+
+    def changes(self, rules: TableRules) -> list[str]:
+        """The settings in which these rules differ from those that made some of the stored rows."""
+        return sorted({*self.mixed, *rules.changes(self.rules)})
+
+    def after(self, batches: Iterable[Manifest], rules: TableRules) -> Self:
+        """With the rules as they are once these batches are loaded. A batch's transform is the one that sealed it."""
+        for batch in batches:
+            used = replace(rules, recipe=batch.rules.recipe) if batch.rules else rules
+            remade = batch.complete or (rules.mode == "snapshot" and batch.sources)
+            self = replace(self, rules=used, mixed=[] if remade else self.changes(used))
+        return self
 
     def summary(self, table: str, is_ours: Callable[[str], bool]) -> dict[str, Any]:
         """What a task loaded, in any of its tries. `is_ours` is asked of each entry's `task`."""
@@ -35,3 +61,9 @@ class Receipt(Note):
         loaded = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
         log.info("%s: %s.", table, loaded if ours else "no batch was pending")
         return {"table": table, "batches": sorted(ours), **counts}
+
+
+def unloaded_batches(store: Store) -> list[Manifest]:
+    """The sealed batches that no target has a receipt for, oldest first."""
+    loaded = {batch for receipt in store.read_all(Receipt) for batch in receipt.batches}
+    return store.manifests(batch for batch in store.batch_ids() if batch not in loaded)

@@ -14,6 +14,12 @@ from airflow_glue_etl.runtime.store.table_rules import TableRules
 MANIFEST_VERSION = 2
 """Version 1 lacks `rules`, `known_before`, a column's `origin` and `since`, and a file's `first` and `digest`."""
 
+JOURNAL_VERSION = 2
+"""Version 1 lacks `whole`, and a file's `first`."""
+
+Version = tuple[str, int]
+"""A file's name and delivery."""
+
 SOURCE_FILE, DELIVERY, ROW, BATCH = "_source_file", "_delivery", "_row", "_batch"
 BOOKKEEPING = {SOURCE_FILE: "varchar(1100)", DELIVERY: "bigint", ROW: "bigint", BATCH: "bigint"}
 """The columns that follow the data's own in every Parquet file of a batch, in this order."""
@@ -60,6 +66,15 @@ class SourceFile:
     digest: str = ""
     """Of the content, once a batch has read it."""
 
+    @property
+    def version(self) -> Version:
+        return self.name, self.delivery
+
+    @property
+    def place(self) -> int:
+        """Its place in the order of deliveries if a rewrite is a correction."""
+        return self.first or self.delivery
+
 
 @dataclass(frozen=True)
 class JournalEntry:
@@ -71,16 +86,18 @@ class JournalEntry:
     source: str
     files: list[SourceFile]
     removed: list[str] = field(default_factory=list)
+    whole: bool = False
+    """Whether it lists every file of the source, so that the table's rows are made again."""
 
     def encode(self) -> bytes:
-        header = encode({"number": self.number, "token": self.token, "source": self.source})
+        header = encode({name: getattr(self, name) for name in ("number", "token", "source", "whole")}, JOURNAL_VERSION)
         lines = [*map(vars, self.files), *({"removed": url} for url in self.removed)]
         return b"\n".join([header, *(json.dumps(line).encode() for line in lines), b""])
 
     @classmethod
     def decode(cls, body: bytes, url: str) -> JournalEntry:
         header, *rest = body.splitlines() or [b""]
-        fields = decode(header, url)
+        fields = decode(header, url, JOURNAL_VERSION)
         lines = [json.loads(line) for line in rest]
         files = [SourceFile(**line) for line in lines if "removed" not in line]
         return cls(**fields, files=files, removed=[line["removed"] for line in lines if "removed" in line])
@@ -141,8 +158,8 @@ class Manifest:
     complete: bool = False
     """Whether it has all of the source's files, so that their rows in the table can be made again from it."""
     rules: TableRules | None = None
-    known_before: dict[str, Any] | None = None
-    """What was remembered of the columns before this batch, if it changed that. Giving the batch up puts it back."""
+    known_before: str | None = None
+    """The note of the source's columns as it was, if this batch changed it. Giving the batch up puts that back."""
     quality: dict[str, Any] | None = None
     load: dict[str, Any] | None = None
     """The batch's ledger entry, added when its data is removed and the manifest moves to the history."""

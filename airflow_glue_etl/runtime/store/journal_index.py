@@ -1,0 +1,70 @@
+"""All of the journal's entries folded into one, and saved, so that no run has to read the whole journal."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Self
+
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import Note
+from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile
+
+MOST_GONE = 100_000
+
+
+@dataclass
+class JournalIndex(Note):
+    NAME = "index"
+    VERSION = 2
+
+    number: int = 0
+    head: str = ""
+    """The token of the last entry that has files."""
+    delivery: int = 0
+    sources: list[str] = field(default_factory=list)
+    """Every path that the source has had, the present one last."""
+    files: dict[str, SourceFile] = field(default_factory=dict)
+    gone: dict[str, SourceFile] = field(default_factory=dict)
+    """The last `MOST_GONE` files that left the source, in case they come back."""
+    on_rewrite: str | None = None
+    """The setting under which the last entry was written."""
+
+    @classmethod
+    def read(cls, store: Store) -> JournalIndex:
+        index = store.read(cls)
+        for entry in store.entries_after(index.number):
+            index.add(entry)
+        return index
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        if "gone" not in fields:  # Format version 1 forgot those files, so the entries are folded afresh.
+            return cls()
+        return cls(**fields | {kind: {row[0]: SourceFile(*row) for row in fields[kind]} for kind in ("files", "gone")})
+
+    def to_json(self) -> dict[str, Any]:
+        kinds = {"files": self.files, "gone": self.gone}
+        return vars(self) | {kind: [[*vars(file).values()] for file in files.values()] for kind, files in kinds.items()}
+
+    def at(self, url: str) -> SourceFile | None:
+        return self.files.get(url) or self.gone.get(url)
+
+    def append(self, store: Store, entry: JournalEntry) -> bool:
+        """Write the journal's next entry. False if another run has written one first."""
+        if not store.objects.create(store.entry_url(entry.number), entry.encode()):
+            return False
+        self.add(entry)
+        store.write(self)
+        return True
+
+    def add(self, entry: JournalEntry) -> None:
+        self.number, self.head = entry.number, entry.token if entry.files else self.head
+        self.delivery = max([self.delivery, *(file.delivery for file in entry.files)])
+        self.sources = [*(source for source in self.sources if source != entry.source), entry.source]
+        self.gone.update((url, self.files.pop(url)) for url in entry.removed if url in self.files)
+        for file in entry.files:
+            self.files[file.url] = file
+            self.gone.pop(file.url, None)
+        for url in list(islice(self.gone, max(0, len(self.gone) - MOST_GONE))):
+            del self.gone[url]

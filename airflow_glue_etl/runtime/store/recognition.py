@@ -1,0 +1,153 @@
+"""Tell which listed objects are deliveries that the journal knows, whatever became of their time, ETag or place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from hashlib import md5
+
+from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
+from airflow_glue_etl.runtime.store.content import STEP_BYTES, has_digest
+from airflow_glue_etl.runtime.store.deliveries import SourceRules
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.records import SourceFile, Version, batch_number
+
+_SERIAL = re.compile(r"[0-9a-f-]*\d[0-9a-f-]*")
+_MOST_NAMELESS_SUSPECTS = 20
+_CLOCK_SKEW = 3_600_000_000
+_MANIFESTS_AT_ONCE = 50
+
+
+class Recognition:
+    """Reads only. It fetches an object only if its size is that of a known file and its ETag is not."""
+
+    def __init__(self, store: Store, index: JournalIndex, rules: SourceRules, items: Sequence[S3Object]) -> None:
+        self.store, self.index, self.path, self.of_snapshots = store, index, rules.path, rules.mode == "snapshot"
+        self.items = items
+        self.known: dict[str, SourceFile] = {}
+        """By the URL that each has now."""
+        self.copies: dict[str, SourceFile] = {}
+        """Second copies of those, as a move leaves for a while."""
+        self.readings: dict[Version, SourceFile] = {}
+        """What batches found in the files that are in doubt. One that no batch has read is not here."""
+        self._taken: set[Version] = set()
+        for item in items:
+            if (file := index.files.get(item.url)) and (file.etag, file.size) == (item.etag, item.size):
+                self._take(item, file)
+        if rest := [item for item in items if item.url not in self.known]:
+            self._recognise(rest)
+
+    @cached_property
+    def rewritten(self) -> set[str]:
+        return {item.url for item in self.items if item.url not in self.known and self.earlier(item)}
+
+    def earlier(self, item: S3Object) -> SourceFile | None:
+        """The file whose name an object with new content has, unless that file lives on in another place."""
+        file = self.index.at(item.url)
+        if file is None:  # Where content cannot be compared, a copy under a new source path counts as a rewrite.
+            namesakes = (self.index.files.get(source + self._relative(item.url)) for source in self.index.sources)
+            file = next((each for each in namesakes if each and each.size == item.size and self._is_opaque(each)), None)
+        return file if file and file.version not in self._taken else None
+
+    def _is_opaque(self, file: SourceFile) -> bool:
+        return not file.url.startswith(self.path) and not self.readings.get(file.version, file).digest
+
+    def _take(self, item: S3Object, file: SourceFile) -> None:
+        if (file.url, file.etag, file.size) != (item.url, item.etag, item.size):
+            modified = file.modified if file.url == item.url else item.modified
+            file = replace(file, url=item.url, etag=item.etag, size=item.size, modified=modified)
+        (self.copies if file.version in self._taken else self.known)[item.url] = file
+        self._taken.add(file.version)
+
+    def _recognise(self, items: Sequence[S3Object]) -> None:
+        sizes = {item.size for item in items}
+        alike: dict[tuple[int, str], list[SourceFile]] = {}
+        for file in (*self.index.files.values(), *reversed(self.index.gone.values())):
+            if file.size in sizes:
+                vanished = file.url in self.index.files and file.version not in self._taken
+                for trait in (f"etag {file.etag}", f"name {_base(file.url)}", *["vanished"] * vanished):
+                    alike.setdefault((file.size, trait), []).append(file)
+        suspects = {item: list(self._suspects(item, alike)) for item in items}
+        self._read(f for item, files in suspects.items() for f in files if (f.etag, f.size) != (item.etag, item.size))
+        matches = in_parallel(lambda item: [file for file in suspects[item] if self._is_same(item, file)], items)
+        # A file that is still in its place is the delivery, and any other is its copy.
+        pairs = sorted(zip(items, matches, strict=True), key=lambda pair: all(f.url != pair[0].url for f in pair[1]))
+        for item, files in pairs:
+            fitting = (file for file in files if file.version not in self._taken or self._is_copy(item, file))
+            if file := next(fitting, None):
+                self._take(item, file)
+
+    def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> Iterator[SourceFile]:
+        if own := self.index.at(item.url):
+            yield own
+        vanished = alike.get((item.size, "vanished"), [])
+        others = [
+            *alike.get((item.size, f"name {_base(item.url)}"), []),
+            *(file for file in alike.get((item.size, f"etag {item.etag}"), []) if file.url in self.index.files),
+            *(vanished if len(vanished) <= _MOST_NAMELESS_SUSPECTS else []),
+        ]
+        for file in sorted(dict.fromkeys(others), key=lambda file: not self._is_copy(item, file)):
+            if file != own and self._may_have_moved(item, file):
+                yield file
+
+    def _may_have_moved(self, item: S3Object, file: SourceFile) -> bool:
+        """Not if the paths differ only in a date or a number, as those of a series do, or in a `key=value` folder."""
+        old, new = self._relative(file.url), self._relative(item.url)
+        if file.version in self._taken and not self._is_copy(item, file):
+            return False
+        return old == new or (_SERIAL.sub("", old) != _SERIAL.sub("", new) and _labels(old) == _labels(new))
+
+    def _is_copy(self, item: S3Object, file: SourceFile) -> bool:
+        shorter, longer = sorted((f"/{self._relative(url)}" for url in (item.url, file.url)), key=len)
+        return longer.endswith(shorter)
+
+    def _relative(self, url: str) -> str:
+        return next((url.removeprefix(at) for at in (self.path, *self.index.sources[::-1]) if url.startswith(at)), url)
+
+    def _is_same(self, item: S3Object, file: SourceFile) -> bool:
+        read = self.readings.get(file.version)
+        if any((each.etag, each.size) == (item.etag, item.size) for each in (file, read or file)):
+            return True
+        if (read or file).size != item.size or (read is None and file.url == item.url):
+            return False
+        objects = self.store.objects
+        return has_digest(objects, item, read.digest) if read and read.digest else _has_md5(objects, item, file.etag)
+
+    def _read(self, files: Iterable[SourceFile]) -> None:
+        wanted = {file.version for file in files}
+        if not wanted:
+            return
+        store, earliest = self.store, min(delivery for _, delivery in wanted) - _CLOCK_SKEW
+        given_up = store.read(DiscardedBatches).batches
+        for folder in "sealed", "history":
+            ids = [each for each in store.batch_ids(folder) if batch_number(each) > earliest and each not in given_up]
+            while ids and not wanted <= self.readings.keys():
+                ids, newest = ids[:-_MANIFESTS_AT_ONCE], ids[-_MANIFESTS_AT_ONCE:]
+                for batch in reversed(store.manifests(newest, folder)):
+                    passed_over = batch.skipped if batch.sources and self.of_snapshots else []
+                    for file in (*batch.sources, *passed_over):
+                        if file.version in wanted:
+                            self.readings.setdefault(file.version, file)
+
+
+def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:
+    """For a file that has no digest. Its ETag is its MD5 if it was uploaded in one part, and not with a KMS key."""
+    if "-" in etag:
+        return False
+    bucket, key = split_url(item.url)
+    content = md5(usedforsecurity=False)
+    for chunk in objects.client.get_object(Bucket=bucket, Key=key)["Body"].iter_chunks(STEP_BYTES):
+        content.update(chunk)
+    return content.hexdigest() == etag
+
+
+def _base(url: str) -> str:
+    return url.rpartition("/")[2]
+
+
+def _labels(path: str) -> list[str]:
+    return [folder for folder in path.split("/")[:-1] if "=" in folder]
