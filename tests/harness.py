@@ -25,8 +25,9 @@ from airflow_glue_etl.runtime.ingest.worker import seal_files
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal import files_to_read
 from airflow_glue_etl.runtime.store.notes import TableTypes
-from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
+from airflow_glue_etl.runtime.store.records import new_batch_id
 from airflow_glue_etl.sandbox import Sandbox, Timings
 
 ROLE = "arn:aws:iam::123456789012:role/glue-etl"
@@ -162,7 +163,7 @@ class World:
             spec = JobSpec.decode(Objects(self.s3).read(run.arguments["--spec"]), "spec")
             store = Store(self.s3, spec.root)
             numbers = [int(url[-17:-5]) for url in run.new_files("journal", store.journal)]
-            files = [file for file in latest_files(store.entries(numbers)) if file.url.startswith(spec.source)]
+            files = files_to_read(store, numbers, spec.source) if numbers else None
             self.job_step(run, "read")
             self.seal_then_commit(run, store, spec, files, numbers)
             self.job_step(run, "committed")
@@ -174,7 +175,7 @@ class World:
         store.seal = lambda manifest: (self.job_step(run, "written"), seal(manifest))
         if numbers:
             table = store.read(TableTypes)
-            seal_files(store, spec, files, batch_id=new_batch_id(run.id), complete=1 in numbers, table=table)
+            seal_files(store, spec, files[0], batch_id=new_batch_id(run.id), complete=files[1], table=table)
         self.job_step(run, "sealed")
         run.commit()
 

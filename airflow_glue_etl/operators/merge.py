@@ -128,6 +128,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
             schema_change=self.schema_change.lower(),
             dist_key=self.dist_key and normalise_name(self.dist_key),
             sort_key=_names(self.sort_key),
+            on_rewrite=self.on_rewrite,
         )
         address = Address(self.database, self.workgroup, self.cluster, self.db_user, self.secret_arn)
         return Destination(address, target, self.copy_role, self.retention_days)
@@ -177,7 +178,13 @@ class RedshiftStagingMerge(AwsWorkOperator):
             ),
         )
         delivery = self.delivery if target.mode == "snapshot" else "file"
-        rules = SourceRules(self.source, delivery=delivery, complete_marker=self.complete_marker)
+        rules = SourceRules(
+            self.source,
+            delivery=delivery,
+            complete_marker=self.complete_marker,
+            mode=target.mode,
+            on_rewrite=self.on_rewrite,
+        )
         manifest = self.source.endswith(("manifest", "manifest.json")) if self.manifest is None else self.manifest
         return FileLoad(aws, attempt, spec, rules, destination, manifest=manifest, accept=is_true(self.accept))
 

@@ -11,15 +11,18 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import TableLost
-from airflow_glue_etl.runtime.errors import DataError, PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import JournalIndex, record_deliveries
+from airflow_glue_etl.runtime.store.journal import files_to_read, record_deliveries
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SealedEntries
-from airflow_glue_etl.runtime.store.records import latest_files, new_batch_id
+from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.records import new_batch_id
+from airflow_glue_etl.runtime.store.table_rules import RESET
 
 log = logging.getLogger(__name__)
 
@@ -39,16 +42,26 @@ class FileLoad(Work):
         super().__init__(aws, attempt)
         self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
         # A task that is run by hand should mend a table that was dropped by hand.
-        self.load = TableLoad(aws, attempt, self.store, destination, accept, trusts_receipt=False)
+        self.load = TableLoad(
+            aws, attempt, self.store, replace(destination, rules=spec.rules), accept, of_pipeline=False
+        )
 
     def advance(self, finished: Watch | None) -> Watch | Result:
+        try:
+            return self._advance(finished)
+        except PermanentError as error:
+            error.args = (in_operators_terms(str(error)),)
+            raise
+
+    def _advance(self, finished: Watch | None) -> Watch | Result:
         if "source" not in self.memo:
             destination = self.load.destination
             clean_up_other_feeds(self.store, str(destination), destination.retention_days)
             rules, objects = self._find_source()
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
             index, _ = record_deliveries(self.store, rules, objects, not_before=time.time_ns() // 1000)
-            self._seal(index, rules.path, self.store.read(SealedEntries).through)
+            afresh = self.load.accept and self.store.read(Receipt, str(self.load.destination)).changes(self.spec.rules)
+            self._seal(index, rules.path, 0 if afresh else self.store.read(SealedEntries).through)
             self.memo["source"] = rules.path
         try:
             return self.delegate(self.load, finished)
@@ -72,30 +85,31 @@ class FileLoad(Work):
     def _seal(self, index: JournalIndex, path: str, after: int) -> None:
         from airflow_glue_etl.runtime.ingest.worker import seal_files  # pyarrow is slow to import
 
-        files = latest_files(self.store.entries(range(after + 1, index.number + 1)))
+        if index.number <= after:
+            return
+        files, complete = files_to_read(self.store, [after + 1, index.number], path)
         if after and not files:
             return
-        try:
-            seal_files(
-                self.store,
-                replace(self.spec, source=path),
-                files,
-                batch_id=new_batch_id(self.attempt.nonce),
-                complete=after == 0,
-                table=self.load.warehouse.column_types(
-                    self.load.target, quarantines=self.spec.on_bad_rows == "quarantine"
-                ),
-            )
-        except DataError as error:
-            raise DataError(in_operators_terms(str(error))) from None
+        seal_files(
+            self.store,
+            replace(self.spec, source=path),
+            files,
+            batch_id=new_batch_id(self.attempt.nonce),
+            complete=complete,
+            table=self.load.warehouse.column_types(self.load.target, quarantines=self.spec.on_bad_rows == "quarantine"),
+        )
         self.store.write(SealedEntries(index.number))
 
 
 def in_operators_terms(message: str) -> str:
     """The reader's advice names a pipeline's settings. `RedshiftStagingMerge` has them as arguments."""
+    message = message.replace(RESET, "accept=True").replace('{"accept": true}', "accept=True")
+    message = re.sub(r" The batch stays pending; `[^`]*` gives up \S+", " Mend the file, or remove it.", message)
     message = re.sub(r"columns\.(\w+): \{optional: true\}", r'optional=["\1"]', message)
     message = re.sub(rf"(?<= )source\.(?=({'|'.join(vars(ReadOptions()))})\b)", "read_options.", message)
-    return re.sub(r"(?<![^ ])(source|transform|target)\.(?=(format|rename|drop|key|version)\b)", "", message)
+    return re.sub(
+        r"(?<![^ ])(source|transform|target)\.(?=(format|rename|drop|key|version|mode|on_rewrite)\b)", "", message
+    )
 
 
 def manifest_objects(objects: Objects, url: str) -> list[S3Object]:

@@ -13,7 +13,7 @@ from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.job_definition import JobDefinition
 from airflow_glue_etl.glue.runs import Run, usage
 from airflow_glue_etl.pipeline.sources import source_of
-from airflow_glue_etl.pipeline.targets import target_of
+from airflow_glue_etl.redshift.sql.target import implied_optional
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
 from airflow_glue_etl.runtime.store.folder import Store
@@ -37,7 +37,7 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
         format=source.format,
         options=pipeline.source.read_options,
         columns={name: column.type for name, column in pipeline.columns.items() if column.type},
-        optional=sorted({*optional, *target_of(pipeline).implied_optional}),
+        optional=sorted({*optional, *implied_optional(target.delete_when)}),
         key=list(target.key),
         version=target.version,
         mode=target.mode,
@@ -53,8 +53,8 @@ def job_spec(pipeline: Pipeline, quality: dict[str, Any] | None = None) -> JobSp
         quality=quality,
         target_path=target.path,
         schema_change=target.schema_change,
-        # A script's output has no order of files, and a file that it reads again replaces its own rows.
         on_rewrite=pipeline.on_rewrite if pipeline.job.built_in else "correction",
+        on_rewrite=pipeline.source.on_rewrite,
         delete_when=target.delete_when,
         insert_only=list(target.insert_only),
         function_code=sha256(function[0].read_bytes() + function[2].encode()).hexdigest() if function else "",

@@ -1,9 +1,10 @@
 """Load every sealed batch that a table's ledger lacks."""
 
+import json
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from botocore.exceptions import ClientError
@@ -11,13 +12,15 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was_overtaken
-from airflow_glue_etl.redshift.pending import Backlog, read_backlog
+from airflow_glue_etl.redshift.pending import Backlog, has_rows, read_backlog
+from airflow_glue_etl.redshift.refusals import Refusals
 from airflow_glue_etl.redshift.retyping import plan_retyping
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.schema import occurrences
+from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys
 from airflow_glue_etl.redshift.sql.staging import Scratch
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
-from airflow_glue_etl.redshift.sql.transaction import LoadPlan, plan_load
+from airflow_glue_etl.redshift.sql.transaction import Circumstances, LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.widening import is_narrowed
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
@@ -29,11 +32,12 @@ from airflow_glue_etl.redshift.warehouse import (
 )
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
-from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
+from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE, Manifest, new_batch_id
 from airflow_glue_etl.runtime.store.retention import clean_up
-from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, read_again, select
+from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, select
+from airflow_glue_etl.runtime.store.table_rules import RESET, RESHAPING, TableRules, conflict_message, mixed_message
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +50,14 @@ class Destination:
     target: TargetTable
     copy_role: str | None = None
     retention_days: float = 7
+    rules: TableRules = field(default_factory=TableRules)
 
     def __str__(self) -> str:
         return f"{self.address}/{self.target.table}"
 
 
 class TableLoad(Work):
-    """With `trusts_receipt`, batches that S3 knows to be loaded do not wake the warehouse."""
+    """For a pipeline, batches that S3 knows to be loaded do not wake the warehouse."""
 
     def __init__(
         self,
@@ -61,18 +66,18 @@ class TableLoad(Work):
         store: Store,
         destination: Destination,
         accept: bool = False,
-        trusts_receipt: bool = True,
+        of_pipeline: bool = True,
     ) -> None:
         super().__init__(aws, attempt)
         self.store, self.destination, self.accept = store, destination, accept
-        self.target, self.trusts_receipt = destination.target, trusts_receipt
+        self.target, self.rules, self.of_pipeline = destination.target, destination.rules, of_pipeline
         self.warehouse = Warehouse(aws, destination.address)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         sealed = self.store.batch_ids()
         receipt = self.store.read(Receipt, str(self.destination))
         if finished is None:
-            if self.trusts_receipt and all(batch in receipt.batches for batch in sealed):
+            if self.of_pipeline and self._is_up_to_date(sealed, receipt):
                 return self._finish(sealed, receipt)
             if not self.attempt.first and (live := self.warehouse.find_live(self._name(self.attempt.task))):
                 log.info("Found statement %s, which an earlier try started.", live.statement_id)
@@ -86,22 +91,31 @@ class TableLoad(Work):
             log.info("Another transaction got in first, so the load is planned again: %s", failed.reason)
             return self.back_off()
 
+    def _is_up_to_date(self, sealed: Sequence[str], receipt: Receipt) -> bool:
+        missed = self.store.read(RemovedBatches).through > max(receipt.batches, default="")
+        return all(batch in receipt.batches for batch in sealed) and not (missed or self.rules.conflict(receipt.rules))
+
+    @property
+    def refusals(self) -> Refusals:
+        return Refusals(self.store, self.memo, self.target.mode == "snapshot")
+
     def _load_next(self, finished: Watch | None, sealed: Sequence[str], receipt: Receipt) -> Watch | Result:
         table = self.target.table
-        found = read_backlog(self.warehouse, self.store, self.target, sealed)
+        found = read_backlog(self.warehouse, self.store, self.target, sealed, receipt)
         if isinstance(finished, StatementWatch) and finished.statement_id != self.memo.get("adopted"):
-            self._conclude(finished, found)
+            self._conclude(finished, found, receipt)
         if lost := sum(batch.id in receipt.batches for batch in found.pending):
             log.warning("%s was dropped or restored, so %d batches are loaded again.", table, lost)
             self.memo["reloaded"] = lost
-        current = Receipt(str(self.destination), found.entries, self.memo.get("load_seconds", receipt.load_seconds))
+        current = self.updated(receipt, found)
         if current != replace(receipt, target=current.target):
             self.store.write(current, current.target)
+        self.require_same_rules(found, current)
         if not found.pending:
             return self._finish(sealed, current)
 
         self._change(found.set_up)
-        plan = self.plan(found)
+        plan = self.plan(found, current)
         if plan.retypes:
             # This rewrites the table, so it is waited for as a load is, and what is left is then planned again.
             log.info("Changing column types in %s:\n%s", table, "\n".join(plan.retypes[0]))
@@ -116,7 +130,42 @@ class TableLoad(Work):
         log.info("Loading %s with statement %s. Pending batches: %d.", table, watch.statement_id, len(found.pending))
         return watch
 
-    def _conclude(self, finished: StatementWatch, found: Backlog) -> None:
+    def updated(self, receipt: Receipt, found: Backlog) -> Receipt:
+        """The receipt as the ledger now has it."""
+        if found.table.dropped or not found.table.columns:
+            receipt = replace(receipt, rules=None, mixed=[])
+        elif new := [
+            b for b, entry in found.entries.items() if b not in receipt.batches and entry["state"] == "loaded"
+        ]:
+            kept = set(self.store.batch_ids()).intersection(new)
+            receipt = receipt.after(self.store.manifests(sorted(kept)), self.rules)
+        elif receipt.rules is None and found.entries:
+            receipt = replace(receipt, rules=self.rules)
+        seconds = self.memo.get("load_seconds", receipt.load_seconds)
+        return replace(
+            receipt, target=str(self.destination), batches=found.entries, load_seconds=seconds, table_id=found.table_id
+        )
+
+    def require_same_rules(self, found: Backlog, receipt: Receipt) -> None:
+        """Unless all rows are about to be made again."""
+        table, stored = self.target.table, receipt.rules
+        if conflict := self.rules.conflict(stored):
+            if stored and stored.mode == self.rules.mode == "scd2" and stored.version != self.rules.version:
+                raise PermanentError(
+                    f"The history in {table} is ordered by other rules: {conflict}. Change it back, or drop the table "
+                    f"and run with {RESET}."
+                )
+            given_up = self.store.read(DiscardedBatches).batches
+            if not any(batch.complete and batch.id not in given_up for batch in found.pending):
+                raise PermanentError(conflict_message(str(table), conflict))
+        unmarked = found.table.dropped and found.table.columns and DELIVERY not in found.table.columns
+        if unmarked and self.target.mode == "append" and not self.accept and has_rows(self.warehouse, self.target):
+            raise PermanentError(
+                f"{table} was made again without {SOURCE_FILE} and {DELIVERY}, so loading its files again could double "
+                'its rows. Copy those columns too, or empty it; or run with {"accept": true} if its rows are others.'
+            )
+
+    def _conclude(self, finished: StatementWatch, found: Backlog, receipt: Receipt) -> None:
         try:
             self.memo["load_seconds"] = round(self.warehouse.outcome(finished).get("Duration", 0) / 1e9, 2)
         except StatementFailed as failed:
@@ -125,15 +174,13 @@ class TableLoad(Work):
             if finished.statement_id == self.memo.get("retype") and failed.is_permanent:
                 self.memo["retype_failure"] = f"Redshift's answer ({failed.reason.strip()})"
                 return
-            untried = (batch for batch in found.pending if batch.number not in self.memo.get("refused", []))
-            suspects = [*(batch for batch in untried if read_again(batch, found.pending)), *found.pending]
-            suspect = suspects[0].number if suspects else None
-            error = explain(failed, self.warehouse, self.target, suspect, partial(self._damaged_value, found))
+            suspect, example = self.refusals.suspect(found.pending), partial(self._damaged_value, found, receipt)
+            error = explain(failed, self.warehouse, self.target, found.pending, suspect, example)
             if not isinstance(error, RefusedBatch):
                 raise error from None
             self._set_aside(error, found.pending)
 
-    def plan(self, found: Backlog) -> LoadPlan:
+    def plan(self, found: Backlog, receipt: Receipt) -> LoadPlan:
         """As many of the pending batches as fit one transaction. Reads only."""
         ledger, given_up = Ledger(self.target.ledger, self.store.root), self.store.read(DiscardedBatches).batches
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
@@ -142,9 +189,12 @@ class TableLoad(Work):
             selection = select(
                 self.target.mode,
                 found.pending,
+                on_rewrite=self.target.on_rewrite,
+                each_snapshot=bool(self.target.version or self.target.insert_only),
                 discarded=given_up,
-                refused=self.memo.get("refused", []),
-                newest_delivery=found.newest_delivery,
+                refused=self.refusals.refused,
+                withdrawn=self.refusals.withdrawn(found.pending),
+                newest_delivery=found.totals.newest_delivery,
                 limit=limit,
             )
             filled = [batch for batch in selection.loaded if batch.rows]
@@ -158,9 +208,8 @@ class TableLoad(Work):
             try:
                 if retyping.refusal:
                     raise retyping.refusal
-                plan = plan_load(
-                    self.target, ledger, retyping.table, selection, scratch, self.attempt.mark, self.accept
-                )
+                given = self._circumstances(found, receipt, filled)
+                plan = plan_load(self.target, ledger, retyping.table, selection, scratch, self.attempt.mark, given)
             except RefusedBatch as refusal:
                 self._set_aside(refusal, found.pending)
                 continue
@@ -174,6 +223,28 @@ class TableLoad(Work):
                     f"{MAX_BATCH_BYTES:,}. Drop some columns or shorten their names."
                 )
             limit //= 2
+
+    def _circumstances(self, found: Backlog, receipt: Receipt, batches: Sequence[Manifest]) -> Circumstances:
+        changes, totals = receipt.changes(self.rules), found.totals
+        # The operator alone orders deliveries by the time of its runs.
+        shared = self.of_pipeline and totals.others_newest > 0
+        return Circumstances(
+            self.accept,
+            changes,
+            reshaped=bool(
+                self.rules.conflict(receipt.rules) or (self.target.mode != "snapshot" and RESHAPING & {*changes})
+            ),
+            shared=shared,
+            unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
+            quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
+        )
+
+    def _quarantined_keys(self, batch: Manifest) -> QuarantinedKeys:
+        objects = self.store.objects
+        files = objects.list(self.store.quarantine_folder(batch.id)) if batch.quarantined else ()
+        lines = (line for file in files if file.url.endswith(".json") for line in objects.read(file.url).splitlines())
+        keys = [json.loads(line).get("key") for line in lines]
+        return keys + [None] * (len(keys) < batch.rows_quarantined)
 
     def _change(self, transaction: Sequence[str]) -> None:
         if transaction:
@@ -199,20 +270,12 @@ class TableLoad(Work):
             self.store.objects.write(plan.staging.scratch.folder + name, content)
 
     def _set_aside(self, refusal: RefusedBatch, pending: Sequence[Manifest]) -> None:
-        """Go on without those files of a refused batch that have been delivered again, or raise if none has been."""
-        refused = self.memo.setdefault("refused", [])
-        batch = next((batch for batch in pending if batch.number == refusal.batch), None)
-        files = read_again(batch, pending) if batch and batch.number not in refused else None
-        if not batch or not files:
-            remedy = f" The batch stays pending; `glue-etl batch discard` gives up {batch.id}." if batch else ""
-            advice = self.memo.get("advice", "") if isinstance(refusal, TypeMismatch) else ""
-            raise RefusedBatch(refusal.batch, f"{refusal}{remedy} {advice}".strip()) from None
-        log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
-        refused.append(batch.number)
+        advice = self.memo.get("advice", "") if isinstance(refusal, TypeMismatch) else ""
+        self.refusals.set_aside(refusal, pending, advice)
 
-    def _damaged_value(self, found: Backlog, batch: int) -> str | None:
+    def _damaged_value(self, found: Backlog, receipt: Receipt, batch: int) -> str | None:
         with suppress(StatementFailed, KeyError, ValueError):
-            plan = self.plan(found)
+            plan = self.plan(found, receipt)
             self._upload(plan)
             [[[file, column, value]]] = self.warehouse.run(plan.staging.diagnoses[batch])
             return f"{value!r} in column {column} of {file}"
@@ -227,5 +290,7 @@ class TableLoad(Work):
             clean_up(self.store, sealed, receipt, self.destination.retention_days)
         except (ClientError, GlueEtlError) as error:
             log.warning("The load is complete, but old batches could not be removed: %s", error)
+        if changes := receipt.changes(self.rules):
+            log.warning("%s", mixed_message(str(self.target.table), changes))
         summary = receipt.summary(str(self.target.table), self.attempt.made)
         return {**summary, "reloaded_batches": self.memo.get("reloaded", 0)}

@@ -1,6 +1,6 @@
 """Turn a load's failed statement into what went wrong with the data, and which batch is to blame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from botocore.exceptions import ClientError
@@ -9,7 +9,9 @@ from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, Type
 from airflow_glue_etl.redshift.sql.text import failed_check
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
+from airflow_glue_etl.runtime.store.table_rules import RESET, rewrite_message
 
 
 def was_overtaken(failed: StatementFailed) -> bool:
@@ -25,6 +27,7 @@ def explain(
     failed: StatementFailed,
     warehouse: Warehouse,
     target: TargetTable,
+    pending: Sequence[Manifest],
     suspect: int | None,
     example: Callable[[int], str | None],
 ) -> GlueEtlError:
@@ -45,6 +48,35 @@ def explain(
             )
         case "shrink", int(batch):
             return RefusedBatch(batch, f"The newest snapshot would delete over half of {table}. {ACCEPT_ADVICE}")
+        case "older", int(batch):
+            problem = (
+                f"The newest snapshot has rows with a lower {target.version} than {table}, so it may be an old one."
+            )
+            return RefusedBatch(batch, f"{problem} {ACCEPT_ADVICE}")
+        case "unreadable", int(batch):
+            problem = f"The newest snapshot would delete rows of {table} that may be among its rows in quarantine."
+            return RefusedBatch(batch, f"{problem} {ACCEPT_ADVICE}")
+        case "remade", int(batch):
+            return RefusedBatch(
+                batch,
+                f"Making the rows of {table} again would delete over half of them. If that is right, run again with "
+                f'{{"accept": true}}; if not, change the settings back and run with {RESET}.',
+            )
+        case "leftovers", _:
+            return PermanentError(
+                f"{table} has rows of files that are gone, and they are not one for each ({', '.join(target.key)}). "
+                "Remove the duplicates and the rows with no key, or drop the table, and run again."
+            )
+        case "rewritten", _:
+            files = [file for batch in pending for file in batch.sources]
+            urls = sorted({file.url for file in files if file.first} or {file.url for file in files})
+            named = " or ".join(urls[:3]) + " or another file" * (len(urls) > 3)
+            return PermanentError(rewrite_message(named, target.mode))
+        case "contested", _:
+            return PermanentError(
+                f"Another pipeline has loaded later files into {table}, and nothing says whether they or these have "
+                'the newer rows. Set target.version in both, or run with {"accept": true} to let these win.'
+            )
         case "cast", int(batch):
             problem = f"A value does not fit {table} unchanged: {example(batch) or failed.reason}."
             return TypeMismatch(batch, f"{problem} Fix the file, or change the column's type.")

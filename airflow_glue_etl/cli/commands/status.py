@@ -55,6 +55,7 @@ def _print(found: Status) -> None:
         ("pending", f"{pending}, from {found.pending[0]}" if found.pending else "none"),
         ("last load", found.last_load and (", ".join(counts) or "no rows")),
         ("quality", found.quality and f"{found.quality['headline']}: {found.quality['status'].replace('_', ' ')}"),
+        ("notice", found.notice),
         ("error", found.runs and found.runs[0]["error"]),
     ]
     print(found.pipeline)

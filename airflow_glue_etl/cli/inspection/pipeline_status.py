@@ -28,6 +28,7 @@ class Status:
     pending: list[str]
     last_load: dict[str, int] | None
     quality: dict[str, Any] | None
+    notice: str | None
 
     @property
     def outstanding(self) -> bool:
@@ -57,6 +58,7 @@ def status(aws: Clients, pipeline: Pipeline, run_count: int) -> Status:
         {name: getattr(result, name) for name in ("suite", "score", "threshold", "status", "headline")}
         if result
         else None,
+        target.mixed_rules(store),
     )
 
 

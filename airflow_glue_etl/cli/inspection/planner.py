@@ -90,6 +90,7 @@ class Planner:
         target = target_of(self.pipeline)
         if target.catalog_table:
             self._catalog_table(target.catalog_table)
+        self.plan.notes += filter(None, [target.mixed_rules(self.store)])
         target.preview(self.aws, self.store, self.plan, self.progress, self._likely_columns)
 
     def _likely_columns(self, table: dict[str, str]) -> tuple[str, dict[str, str]]:

@@ -8,6 +8,7 @@ from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Work
 from airflow_glue_etl.config import Pipeline, Redshift
 from airflow_glue_etl.glue.tables import CatalogTable
+from airflow_glue_etl.pipeline.job_setup import job_spec
 from airflow_glue_etl.pipeline.run_plan import Progress, RunPlan
 from airflow_glue_etl.redshift.load import Destination
 from airflow_glue_etl.runtime.errors import PermanentError
@@ -15,6 +16,7 @@ from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import Manifest
+from airflow_glue_etl.runtime.store.table_rules import mixed_message
 
 LikelyColumns = Callable[[dict[str, str]], tuple[str, dict[str, str]]]
 """Given a table's column types: what the next batch is judged by, and its likely columns."""
@@ -40,8 +42,6 @@ class TargetKind(ABC):
     catalog_table: CatalogTable | None = None
     """A table that the `merge` task defines."""
     warehouse: Redshift | None = None
-    implied_optional: Sequence[str] = ()
-    """Columns that a file may lack, whatever is declared."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
@@ -58,6 +58,12 @@ class TargetKind(ABC):
 
     def receipt(self, store: Store) -> Receipt:
         return store.read(Receipt, str(self.location))
+
+    def mixed_rules(self, store: Store) -> str | None:
+        """A notice, if some stored rows were made by other rules than the present ones."""
+        receipt = self.receipt(store)
+        changes = receipt.changes(job_spec(self.pipeline).rules) if receipt.rules else None
+        return mixed_message(self.pipeline.name, changes) if changes else None
 
     def read_ledger(
         self, aws: Clients, store: Store, batch_ids: Sequence[str], receipt: Receipt, progress: Progress

@@ -10,10 +10,11 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt
 from airflow_glue_etl.config import Pipeline, Target
+from airflow_glue_etl.pipeline.job_setup import job_spec
 from airflow_glue_etl.pipeline.run_plan import Change, Progress, RunPlan
 from airflow_glue_etl.pipeline.targets.base import LedgerState, LikelyColumns, TargetKind
 from airflow_glue_etl.redshift.load import Destination, TableLoad
-from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
+from airflow_glue_etl.redshift.pending import Backlog, TableLost, has_rows, read_backlog
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.warehouse import Address, StatementFailed, Warehouse
@@ -21,6 +22,7 @@ from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Column, Manifest, SourceFile, batch_number, new_batch_id
+from airflow_glue_etl.runtime.store.table_rules import RESET
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +34,19 @@ class RedshiftTarget(TargetKind):
         super().__init__(pipeline)
         self.warehouse = redshift = pipeline.redshift
         assert redshift is not None  # a pipeline with a table and no warehouse is not valid
-        rules = target.model_dump(exclude={"table", "path"})
-        self.table = TargetTable(TableName.parse(str(target.table)), **rules, ordered=pipeline.job.built_in)
+        rules, built_in = target.model_dump(exclude={"table", "path"}), pipeline.job.built_in
+        self.table = TargetTable(
+            TableName.parse(str(target.table)),
+            **rules,
+            ordered=built_in,
+            on_rewrite=pipeline.source.on_rewrite if built_in else None,
+        )
         self.address = Address(**redshift.model_dump(exclude={"copy_role"}))
         self.location = Destination(self.address, self.table, redshift.copy_role, pipeline.retention_days)
-        self.implied_optional = self.table.implied_optional
 
     def merge_step(self, aws: Clients, attempt: Attempt, accept: bool) -> TableLoad:
-        return TableLoad(aws, attempt, Store(aws.s3, self.pipeline.root), self.location, accept)
+        destination = replace(self.location, rules=job_spec(self.pipeline).rules)
+        return TableLoad(aws, attempt, Store(aws.s3, self.pipeline.root), destination, accept)
 
     def column_types(self, aws: Clients, store: Store) -> TableTypes:
         """The merge checks its casts, so an unreachable warehouse holds nothing up."""
@@ -58,8 +65,9 @@ class RedshiftTarget(TargetKind):
         self, aws: Clients, store: Store, batch_ids: Sequence[str], receipt: Receipt, progress: Progress
     ) -> LedgerState:
         progress(f"Reading the ledger of {self.table.table}")
+        warehouse = Warehouse(aws, self.address)
         try:
-            found = read_backlog(Warehouse(aws, self.address), store, self.table, batch_ids)
+            found = read_backlog(warehouse, store, self.table, batch_ids, receipt)
         except TableLost as lost:
             return LedgerState(problems=[str(lost)])
         lacking = sum(batch.id in receipt.batches for batch in found.pending)
@@ -67,12 +75,17 @@ class RedshiftTarget(TargetKind):
             f"{self.table.table} was dropped or restored, and lacks {lacking:,} of its loaded batches. "
             "The next run that has something new loads them again."
         )
-        return LedgerState(found.entries, [problem] if lacking else [], found.pending)
+        problems = [problem] if lacking else []
+        if found.totals.rows_left > 0 and not has_rows(warehouse, self.table):
+            problems.append(f"The rows loaded into {self.table.table} are gone. Run with {RESET} to load them again.")
+        return LedgerState(found.entries, problems, found.pending)
 
     def preview(self, aws: Clients, store: Store, plan: RunPlan, progress: Progress, likely: LikelyColumns) -> None:
         load, table = self.merge_step(aws, Attempt("command", "0", "0"), False), self.table
         progress(f"Reading the ledger of {table.table}")
-        found = read_backlog(load.warehouse, store, table, store.batch_ids())
+        found = read_backlog(load.warehouse, store, table, store.batch_ids(), self.receipt(store))
+        receipt = load.updated(self.receipt(store), found)
+        load.require_same_rules(found, receipt)
         plan.pending, plan.sql_basis = [batch.id for batch in found.pending], "the pending batches"
         if not found.pending:
             present = load.warehouse.column_types(table).columns
@@ -80,7 +93,7 @@ class RedshiftTarget(TargetKind):
             named = [*table.required_columns, *table.insert_only, *table.sort_key]
             columns |= {name: present.get(name, "varchar") for name in named if name not in columns}
             found = replace(found, pending=[_imagined(columns, self.pipeline.columns, found)])
-        planned = load.plan(found)
+        planned = load.plan(found, receipt)
         layout = planned.layout
         plan.sql = [*found.set_up, *chain(*planned.retypes, *layout.add), *layout.widen, *planned.statements]
         altered = [*["new columns"] * bool(layout.add), *["wider columns"] * bool(layout.widen or planned.retypes)]
@@ -96,7 +109,7 @@ class RedshiftTarget(TargetKind):
 def _imagined(columns: Mapping[str, str], declared: Collection[str], found: Backlog) -> Manifest:
     """A batch of one row from a new file."""
     batch_id = new_batch_id("jr_next")
-    delivery = max(batch_number(batch_id), found.newest_delivery + 1)
+    delivery = max(batch_number(batch_id), found.totals.newest_delivery + 1)
     file = SourceFile("next", "", 0, 0, delivery, "next", delivery)
     shape = [Column(name, kind, 1, "declared" if name in declared else None) for name, kind in columns.items()]
     return Manifest(batch_id, "jr_next", shape, sources=[file], rows=1, rows_read=1)

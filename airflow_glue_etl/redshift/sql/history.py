@@ -5,21 +5,26 @@ from collections.abc import Sequence
 from airflow_glue_etl.redshift.sql.keyed import JUDGED, WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.target import IS_CURRENT, VALID_FROM, VALID_TO
-from airflow_glue_etl.redshift.sql.text import listed, quote, same
+from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
 
 _TIMELINE = "_glue_etl_timeline"
 
 
-def adopt_rows(load: KeyedLoad) -> str:
+def adopt_rows(load: KeyedLoad) -> list[str]:
     """Rows that were in the table before it kept history become each key's first version."""
     since = quote(load.version.stored) if load.version else "CAST('1970-01-01' AS timestamp)"
-    return f"UPDATE {load.target.table.sql} SET {VALID_FROM} = {since}, {IS_CURRENT} = TRUE WHERE {IS_CURRENT} IS NULL"
+    table, key = load.target.table.sql, listed(field.stored for field in load.key)
+    doubled = f"SELECT 1 AS one FROM {table} WHERE {IS_CURRENT} IS NULL GROUP BY {key} HAVING COUNT(*) > 1"
+    return [
+        check("doubled", "COUNT(*) = 0", f"({doubled}) AS doubled"),
+        f"UPDATE {table} SET {VALID_FROM} = {since}, {IS_CURRENT} = TRUE WHERE {IS_CURRENT} IS NULL",
+    ]
 
 
-def _known_versions(load: KeyedLoad, values: Sequence[Field]) -> str:
+def _known_versions(load: KeyedLoad, values: Sequence[Field], every_key: bool = False) -> str:
     """The stored versions and deletions of the keys in this load, under the table's names."""
     identity = listed((field.stored for field in load.identity), "h")
-    touched = f"EXISTS (SELECT 1 FROM {JUDGED} AS j WHERE {load.matching('j', 'h', load.key)})"
+    touched = "TRUE" if every_key else f"EXISTS (SELECT 1 FROM {JUDGED} AS j WHERE {load.matching('j', 'h', load.key)})"
     stored = "".join(f", h.{quote(field.stored)}" for field in values)
     query = f"SELECT {identity}{stored}, FALSE AS _deleted FROM {load.target.table.sql} AS h WHERE {touched}"
     if load.target.delete_when:
@@ -55,11 +60,11 @@ def drop_repeats(load: KeyedLoad) -> list[str]:
     ]
 
 
-def close_versions(load: KeyedLoad) -> str:
+def close_versions(load: KeyedLoad, every_key: bool) -> str:
     table = quote(load.target.table.name)
     spans = (
         f"SELECT versions.*, LEAD({VALID_FROM}) OVER (PARTITION BY {listed(field.stored for field in load.key)} "
-        f"ORDER BY {VALID_FROM}) AS _next FROM ({_known_versions(load, [])}) AS versions"
+        f"ORDER BY {VALID_FROM}) AS _next FROM ({_known_versions(load, [], every_key)}) AS versions"
     )
     matching = " AND ".join(f"{table}.{quote(field.stored)} = _spans.{quote(field.stored)}" for field in load.identity)
     return (

@@ -1,6 +1,6 @@
 """Loading by key: judge each staged row against the table, then write only the winners that change something."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from airflow_glue_etl.redshift.sql.schema import Field, valid_from_type
 from airflow_glue_etl.redshift.sql.target import VALID_FROM, TargetTable
@@ -22,8 +22,10 @@ _DELIVERY_TIME = (
 class KeyedLoad:
     """In `scd2` a row is identified by its key and `_valid_from`; the rest is as for `upsert`."""
 
-    def __init__(self, target: TargetTable, fields: Sequence[Field], rows: str) -> None:
-        self.target, self.rows = target, rows
+    def __init__(self, target: TargetTable, fields: Sequence[Field], rows: str, shared: bool = False) -> None:
+        """`shared` is whether another pipeline loads the table, and so needs to know when each row was last seen."""
+        self.target, self.rows, fields = target, rows, [field for field in fields if field.stored]
+        self.notes_repeats = shared and target.mode == "upsert" and not target.version
         by_name = {field.name: field for field in fields}
         self.key = [by_name[name] for name in target.key]
         self.version = by_name[target.version] if target.version else None
@@ -39,14 +41,23 @@ class KeyedLoad:
         pairs = (f"{other}.{quote(field.stored)} = {staged}.{quote(field.name)}" for field in fields or self.identity)
         return " AND ".join(pairs)
 
-    def create_tombstones(self) -> list[str]:
+    @property
+    def staged(self) -> str:
+        """The staged rows with `_deleted`, and all that identifies them."""
+        target = self.target
+        extra = f"COALESCE(({target.delete_when}), FALSE) AS _deleted" if target.delete_when else "FALSE AS _deleted"
+        if target.mode == "scd2":
+            extra += f", {quote(target.version) if target.version else _DELIVERY_TIME} AS {VALID_FROM}"
+        return f"(SELECT *, {extra} FROM {self.rows})"
+
+    def create_tombstones(self, existing: Collection[str]) -> list[str]:
         if not self.target.delete_when:
             return []
-        columns = ", ".join(
-            f"{quote(field.stored)} {f'varchar({MAX_TEXT_BYTES})' if field.type.kind in TEXTS else field.type}"
-            for field in self.remembered
-        )
-        return [f"CREATE TABLE IF NOT EXISTS {self.target.tombstones.sql} ({columns}, {DELIVERY} bigint)"]
+        table, widest = self.target.tombstones.sql, f"varchar({MAX_TEXT_BYTES})"
+        columns = {f.stored: f"{quote(f.stored)} {widest if f.type.kind in TEXTS else f.type}" for f in self.remembered}
+        if existing:
+            return [f"ALTER TABLE {table} ADD COLUMN {each}" for name, each in columns.items() if name not in existing]
+        return [f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(columns.values())}, {DELIVERY} bigint)"]
 
     def judge(self) -> list[str]:
         """Give the staged rows that may matter an `_outcome`, and a `_rank` among those of the same identity."""
@@ -72,24 +83,27 @@ class KeyedLoad:
 
     def _compare(self) -> str:
         """Most of a redelivery is rows that are unchanged and have no rival. Leaving them out spares sorting them."""
-        target = self.target
-        extra = f"COALESCE(({target.delete_when}), FALSE) AS _deleted" if target.delete_when else "FALSE AS _deleted"
-        if target.mode == "scd2":
-            extra += f", {quote(target.version) if target.version else _DELIVERY_TIME} AS {VALID_FROM}"
-        staged = f"(SELECT *, {extra} FROM {self.rows})"
+        target, staged = self.target, self.staged
         identity = [quote(field.name) for field in self.identity]
         repeated = f"SELECT {', '.join(identity)} FROM {staged} AS s GROUP BY {', '.join(identity)} HAVING COUNT(*) > 1"
         joins = [
             f"LEFT JOIN ({repeated}) AS r ON {' AND '.join(f'r.{name} = s.{name}' for name in identity)}",
             f"LEFT JOIN {target.table.sql} AS t ON {self.matching('s', 't')}",
-            *([f"LEFT JOIN {target.tombstones.sql} AS d ON {self.matching('s', 'd')}"] if target.delete_when else []),
+            *([f"LEFT JOIN {self._last_deletions()} AS d ON {self.matching('s', 'd')}"] if target.delete_when else []),
         ]
         return (
             f"CREATE TEMP TABLE {_COMPARED} AS SELECT * FROM (\n"
             f"SELECT s.*, r.{identity[0]} IS NOT NULL AS _repeated, {self._outcome()} AS _outcome\n"
             f"FROM {staged} AS s {' '.join(joins)}\n"
-            ") AS compared WHERE _outcome <> 'unchanged' OR _repeated OR _deleted"
+            f") AS compared WHERE _outcome <> 'unchanged' OR _repeated OR _deleted{' OR TRUE' * self.notes_repeats}"
         )
+
+    def _last_deletions(self) -> str:
+        """A key may have a deletion with a version, and one without, which `clearing` applies."""
+        table, identity = self.target.tombstones.sql, listed(field.stored for field in self.identity)
+        if self.version:
+            return f"(SELECT * FROM {table} WHERE {quote(self.version.stored)} IS NOT NULL)"
+        return f"(SELECT {identity}, MAX({DELIVERY}) AS {DELIVERY} FROM {table} GROUP BY {identity})"
 
     def _windows(self) -> list[str]:
         rivals = f"PARTITION BY {listed(field.name for field in self.identity)}"
@@ -114,16 +128,16 @@ class KeyedLoad:
     def _outcome(self) -> str:
         absent = f"t.{quote(self.key[0].stored)} IS NULL"
         unchanged = " AND ".join(same(f"s.{quote(f.name)}", f"t.{quote(f.stored)}", f.type.kind) for f in self.values)
-        cases = [] if self.target.mode == "snapshot" else [f"WHEN {self._older_than('t')} THEN 'stale'"]
+        cases = [] if self.target.mode == "snapshot" else [f"WHEN {self.older_than('t')} THEN 'stale'"]
         if self.target.delete_when:
             cases += [
-                f"WHEN {self._older_than('d')} THEN 'stale'",
+                f"WHEN {self.older_than('d')} THEN 'stale'",
                 f"WHEN s._deleted THEN CASE WHEN {absent} THEN 'unchanged' ELSE 'deleted' END",
             ]
         cases += [f"WHEN {absent} THEN 'inserted'", f"WHEN {unchanged or 'TRUE'} THEN 'unchanged'"]
         return f"CASE {' '.join(cases)} ELSE 'updated' END"
 
-    def _older_than(self, other: str) -> str:
+    def older_than(self, other: str) -> str:
         """A NULL version is the oldest. A file read again is not older than itself, so a changed transform applies."""
         delivered_earlier = f"s.{DELIVERY} < {other}.{DELIVERY}"
         if not self.version:
@@ -140,11 +154,12 @@ class KeyedLoad:
             return []
         table, tombstones = self.target.table, self.target.tombstones
         decided = "j._rank = 1 AND j._outcome <> 'stale'"
+        versioned = f" AND {quote(tombstones.name)}.{quote(self.version.stored)} IS NOT NULL" if self.version else ""
         return [
             f"DELETE FROM {table.sql} USING {JUDGED} AS _j WHERE _j._rank = 1 AND _j._outcome = 'deleted' "
             f"AND {self.matching('_j', quote(table.name))}",
             f"DELETE FROM {tombstones.sql} USING {JUDGED} AS j WHERE {decided} "
-            f"AND {self.matching('j', quote(tombstones.name))}",
+            f"AND {self.matching('j', quote(tombstones.name))}{versioned}",
             f"INSERT INTO {tombstones.sql} ({listed(field.stored for field in self.remembered)}, {DELIVERY}) "
             f"SELECT {listed((field.name for field in self.remembered), 'j')}, j.{DELIVERY} FROM {JUDGED} AS j "
             f"WHERE {decided} AND j._deleted",
@@ -153,9 +168,8 @@ class KeyedLoad:
     def _merge(self) -> str:
         # An unchanged row that beat a different one from an earlier file is written for its `_delivery` alone.
         # Otherwise that file, read again once the later one is gone, would win.
-        written = (
-            f"(_outcome IN ('inserted', 'updated') OR _outcome = 'unchanged' AND NOT _deleted AND _rival < {DELIVERY})"
-        )
+        beat_another = "TRUE" if self.notes_repeats else f"_rival < {DELIVERY}"
+        written = f"(_outcome IN ('inserted', 'updated') OR _outcome = 'unchanged' AND NOT _deleted AND {beat_another})"
         first = {name: f"_first_{index}" for index, name in enumerate(self.target.insert_only)}
         updates = [f"{quote(field.stored)}=_j.{quote(field.name)}" for field in self.values]
         updates += [f"{name} = _j.{name}" for name in (SOURCE_FILE, DELIVERY)]

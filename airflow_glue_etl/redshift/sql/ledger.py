@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from airflow_glue_etl.redshift.sql.text import TableName, check, listed, literal, quote
 from airflow_glue_etl.runtime.store.receipt import COUNTS, OUTCOMES
@@ -24,6 +25,16 @@ _COLUMNS = {
 } | dict.fromkeys(COUNTS, "bigint")
 
 
+class Totals(NamedTuple):
+    last_load: int = 0
+    rows_loaded: int = 0
+    newest_delivery: int = 0
+    """This feed's."""
+    others_newest: int = 0
+    rows_left: int = 0
+    newest_format: int = 0
+
+
 @dataclass(frozen=True)
 class Ledger:
     table: TableName
@@ -40,15 +51,17 @@ class Ledger:
         return [*schema, f"CREATE TABLE IF NOT EXISTS {self.table.sql} ({columns}) SORTKEY (load_number)"]
 
     def select_state(self, oldest_batch: str) -> str:
-        """This feed's entries, or one of NULLs. Each result costs a request, so four figures lead every row.
+        """This feed's entries, or one of NULLs. Each result costs a request, so some figures lead every row.
 
-        They are the last load's number, the rows ever loaded, this feed's newest delivery, and the newest format.
+        They are those of `Totals`.
         """
         ours = f"feed = {literal(self.feed)}"
         summary = (
             "SELECT COALESCE(MAX(load_number), 0) AS last_load, "
             "COALESCE(SUM(inserted + updated + unchanged), 0) AS rows_loaded, "
             f"COALESCE(MAX(CASE WHEN {ours} AND state = 'loaded' THEN delivery END), 0) AS newest_delivery, "
+            f"COALESCE(MAX(CASE WHEN NOT {ours} AND state = 'loaded' THEN delivery END), 0) AS others_newest, "
+            "COALESCE(SUM(inserted - deleted), 0) AS rows_left, "
             f"COALESCE(MAX(format_version), 0) AS newest_format FROM {self.table.sql}"
         )
         entries = f"SELECT {listed(ENTRY)} FROM {self.table.sql} WHERE {ours} AND batch_id >= {literal(oldest_batch)}"

@@ -1,6 +1,6 @@
 """Match batches' columns to a table's by name, and work out what the table lacks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,8 @@ class TableState:
     last_load: int = 0
     dropped: bool = False
     """The ledger speaks of rows in a table that has since been dropped."""
+    tombstones: Collection[str] = ()
+    """The columns of its table of deleted keys."""
 
     def origin(self, column: str) -> str:
         return self.guesses.get(column, DECLARED)
@@ -37,7 +39,7 @@ class Field:
 
     name: str
     stored: str
-    """Its name in the table, which may be spelled otherwise there."""
+    """Its name in the table, which may be spelled otherwise there. Empty if only `delete_when` reads it."""
     type: ColumnType
 
 
@@ -58,6 +60,13 @@ def select_columns(table: TableName) -> str:
     return (
         "SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale FROM svv_columns "
         f"WHERE table_schema = {literal(table.schema)} AND table_name = {literal(table.name)} ORDER BY ordinal_position"
+    )
+
+
+def select_table_id(table: TableName) -> str:
+    return (
+        "SELECT CAST(c.oid AS bigint) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "
+        f"WHERE n.nspname = {literal(table.schema)} AND c.relname = {literal(table.name)}"
     )
 
 
@@ -100,6 +109,9 @@ def plan_layout(target: TargetTable, state: TableState, batches: Sequence[Manife
     fields, widen, new, moved = [], [], {}, {}
     for name, found in seen.items():
         columns = [column for _, column in found]
+        if not columns[-1].stored:
+            fields.append(Field(name, "", settle(None, BLANK, columns)[0]))
+            continue
         if name not in matches:
             if table and target.schema_change == "freeze":
                 raise _frozen(target, found[0][0], f"has no column {name}", "Add it to the table or drop it")
@@ -118,7 +130,7 @@ def plan_layout(target: TargetTable, state: TableState, batches: Sequence[Manife
             moved[stored] = kind, origin
         fields.append(Field(name, stored, kind))
 
-    wanted = {field.stored: field.type for field in fields} | _bookkeeping(target, fields)
+    wanted = {field.stored: field.type for field in fields if field.stored} | _bookkeeping(target, fields)
     guesses = Guesses(target.table)
     if not table:
         return Layout(fields, [_create_table(target, wanted), *guesses.record(new, afresh=True)], [], [], [])

@@ -1,17 +1,17 @@
 """Copy batches into temporary tables, and present them as one relation in the table's types."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from airflow_glue_etl.redshift.sql.casts import Cast, cast, staged_type
+from airflow_glue_etl.redshift.sql.files import CREATE_FILES, FILES, LoadedFile
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.target import TargetTable, TypeMismatch
 from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
 from airflow_glue_etl.runtime.columns import ColumnType
 from airflow_glue_etl.runtime.store.records import BATCH, BOOKKEEPING, SOURCE_FILE, Manifest
 
-FILES = "_glue_etl_files"
 _ROWS = "_glue_etl_rows"
 
 
@@ -53,17 +53,14 @@ class Staging:
         self.diagnoses: dict[int, list[str]] = {}
         """For each batch whose casts are checked, statements whose last one finds a value that fails."""
 
-    def list_files(self, files: Collection[tuple[int, str]], left_out: Collection[tuple[int, str]]) -> None:
-        """Stage (batch number, source file) pairs. There may be too many for a statement's text."""
-        lines = [
-            json.dumps({"batch": pair[0], "file": pair[1], "left_out": pair in left_out}, ensure_ascii=False)
-            for pair in files
-        ]
-        self.uploads["files.json"] = "\n".join(lines).encode()
-        self.statements += [
-            f'CREATE TEMP TABLE {FILES} (batch bigint, "file" {BOOKKEEPING[SOURCE_FILE]}, left_out boolean)',
-            self.scratch.copy(FILES, "files.json", "FORMAT AS JSON 'auto'"),
-        ]
+    def list_files(self, files: Sequence[LoadedFile]) -> None:
+        self.stage_records(CREATE_FILES, FILES, [vars(file) for file in files])
+
+    def stage_records(self, create: str, table: str, records: Iterable[Mapping[str, object]]) -> None:
+        """There may be too many for a statement's text."""
+        name = f"{table.removeprefix('_glue_etl_')}.json"
+        self.uploads[name] = "\n".join(json.dumps(record, ensure_ascii=False) for record in records).encode()
+        self.statements += [create, self.scratch.copy(table, name, "FORMAT AS JSON 'auto'")]
 
     def stage(self, target: TargetTable, batches: Sequence[Manifest], fields: Sequence[Field], filtered: bool) -> str:
         """The name of a table of all rows; if `filtered`, less those of the files listed as left out."""

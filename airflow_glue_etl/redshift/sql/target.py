@@ -38,6 +38,7 @@ class TargetTable:
     sort_key: Sequence[str] = ()
     ordered: bool = True
     """Whether a batch's rows are in the order of their delivery. A user's own script may shuffle them."""
+    on_rewrite: str | None = None
 
     def __post_init__(self) -> None:
         if problem := self._problem():
@@ -75,9 +76,9 @@ class TargetTable:
 
     @property
     def implied_optional(self) -> list[str]:
-        """DMS writes `Op` in its change files, but not in the full load."""
-        return (
-            ["op"]
-            if re.search(r"\bop\b", without_quoted((self.delete_when or "").lower().replace('"op"', "op")))
-            else []
-        )
+        return implied_optional(self.delete_when)
+
+
+def implied_optional(delete_when: str | None) -> list[str]:
+    """DMS writes `Op` in its change files, but not in the full load."""
+    return ["op"] if re.search(r"\bop\b", without_quoted((delete_when or "").lower().replace('"op"', "op"))) else []

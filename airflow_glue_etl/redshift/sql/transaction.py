@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from airflow_glue_etl.redshift.sql import history
-from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
+from airflow_glue_etl.redshift.sql import history, ordering, remaking
+from airflow_glue_etl.redshift.sql.append import append, only_grown
+from airflow_glue_etl.redshift.sql.files import loaded_files, of_file
+from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
-from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableState, plan_layout
-from airflow_glue_etl.redshift.sql.staging import FILES, Scratch, Staging
+from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, at_most_half, remove
+from airflow_glue_etl.redshift.sql.schema import Layout, TableState, plan_layout
+from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, remove_missing
+from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
-from airflow_glue_etl.redshift.sql.text import check, listed, quote
-from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, SOURCE_FILE, Manifest
+from airflow_glue_etl.redshift.sql.text import check
+from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
 
-_REMOVED = "_glue_etl_removed"
-_REMOVED_TALLY = f"SELECT {BATCH}, CAST('deleted' AS varchar(9)) AS outcome, total, 0 AS staged FROM {_REMOVED}"
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What a load depends on besides its batches and the table's columns."""
+
+    accept: bool = False
+    changes: Collection[str] = ()
+    """The settings that differ from those that made the stored rows."""
+    reshaped: bool = False
+    """Whether a row is identified otherwise than the stored ones were."""
+    shared: bool = False
+    """Whether another pipeline loads the table too."""
+    unnoted_before: int = 0
+    """The others' newest delivery, if they have loaded as though the table were theirs alone."""
+    quarantined: QuarantinedKeys = ()
 
 
 @dataclass(frozen=True)
@@ -44,84 +61,111 @@ def plan_load(
     selection: Selection,
     scratch: Scratch,
     task: str,
-    accept: bool,
+    given: Circumstances,
 ) -> LoadPlan:
-    loaded = selection.loaded
-    filled = [batch for batch in loaded if batch.rows]
-    if target.mode == "snapshot" and loaded and not filled and not accept:
-        problem = f"The snapshot {loaded[0].sources[0].url} has no rows, so loading it would empty {target.table}."
-        raise RefusedBatch(loaded[0].number, f"{problem} {ACCEPT_ADVICE}")
-
-    staging = Staging(scratch)
-    layout = plan_layout(target, table, filled) if filled else Layout([], [], [], [], [])
-    replaces_files = target.mode == "append" and (bool(filled) or SOURCE_FILE in table.columns)
-    files = (
-        {(batch.number, file.name) for batch in loaded for file in batch.sources}
-        if replaces_files
-        else selection.left_out
-    )
-    if files:
-        staging.list_files(files, selection.left_out)
-    rows = staging.stage(target, filled, layout.fields, bool(selection.left_out)) if filled else None
-
-    changes: list[str] = []
-    tallies: list[str] = []
-    if replaces_files and files:
-        changes, tallies = _append(target, layout.fields, rows)
-    elif rows and target.mode != "append":
-        changes, tallies = _keyed(target, layout.fields, rows, filled[-1], accept)
-    elif target.mode == "snapshot" and loaded and table.columns:
-        changes, tallies = _remove_missing(target, "TRUE", loaded[0], accept)
-
+    load = _Load(target, table, selection, scratch, given)
+    changes = {"append": load.append, "snapshot": load.snapshot}.get(target.mode, load.by_key)()
     forget = [f"DELETE FROM {ledger.table.sql}"] if table.dropped else []
-    if table.dropped or layout.create:
+    if load.forgets_deletions:
         forget.append(f"DROP TABLE IF EXISTS {target.tombstones.sql}")
-    record = ledger.record(table.last_load + 1, task, selection.states, " UNION ALL ".join(tallies) or None)
-    prepare = [*forget, *layout.create, *layout.origins]
-    statements = [*ledger.lock(table.last_load), *prepare, *staging.statements, *changes, record]
-    return LoadPlan(layout, staging, statements)
+    record = ledger.record(table.last_load + 1, task, selection.states, " UNION ALL ".join(changes.tallies) or None)
+    prepare = [*forget, *load.layout.create, *load.layout.origins]
+    statements = [*ledger.lock(table.last_load), *prepare, *load.staging.statements, *changes.statements, record]
+    return LoadPlan(load.layout, load.staging, statements)
 
 
-def _keyed(
-    target: TargetTable, fields: Sequence[Field], rows: str, newest: Manifest, accept: bool
-) -> tuple[list[str], list[str]]:
-    load = KeyedLoad(target, fields, rows)
-    if target.mode == "scd2":
-        judge = [history.adopt_rows(load), *load.judge(), *history.drop_repeats(load)]
-        return [*load.create_tombstones(), *judge, *load.write(), history.close_versions(load)], load.tallies()
-    remove: list[str] = []
-    removed: list[str] = []
-    if target.mode == "snapshot":
-        missing = f"NOT EXISTS (SELECT 1 FROM {rows} AS _s WHERE {load.matching('_s', quote(target.table.name))})"
-        remove, removed = _remove_missing(target, missing, newest, accept)
-    return [*load.create_tombstones(), *load.judge(), *remove, *load.write()], [*load.tallies(), *removed]
+class _Load:
+    def __init__(
+        self, target: TargetTable, table: TableState, selection: Selection, scratch: Scratch, given: Circumstances
+    ) -> None:
+        self.target, self.table, self.given, self.selection = target, table, given, selection
+        self.loaded, self.files = selection.loaded, loaded_files(target, selection)
+        self.filled = [batch for batch in self.loaded if batch.rows]
+        self.layout = plan_layout(target, table, self.filled) if self.filled else Layout([], [], [], [], [])
+        self.fields, self.staging = [field for field in self.layout.fields if field.stored], Staging(scratch)
+        self.has_rows_of_files = SOURCE_FILE in table.columns
+        complete = [batch.number for batch in self.loaded if batch.complete and self.has_rows_of_files]
+        self.remade_by = complete[0] if complete else None
+        self.forgets_deletions = table.dropped or bool(self.layout.create) or (given.reshaped and bool(complete))
 
+    def _stage(self, with_files: bool) -> str | None:
+        left_out = bool(self.selection.left_out)
+        if self.files and (with_files or left_out):
+            self.staging.list_files(self.files)
+        return self.staging.stage(self.target, self.filled, self.layout.fields, left_out) if self.filled else None
 
-def _remove_missing(target: TargetTable, missing: str, batch: Manifest, accept: bool) -> tuple[list[str], list[str]]:
-    table = target.table.sql
-    at_most_half = check("shrink", f"2 * (SELECT total FROM {_REMOVED}) <= COUNT(*)", table, batch.number)
-    statements = [
-        f"CREATE TEMP TABLE {_REMOVED} AS SELECT CAST({batch.number} AS bigint) AS {BATCH}, COUNT(*) AS total "
-        f"FROM {table} WHERE {missing}",
-        *([] if accept else [at_most_half]),
-        f"DELETE FROM {table} WHERE {missing}",
-    ]
-    return statements, [_REMOVED_TALLY]
+    def append(self) -> Steps:
+        target = self.target
+        if not self.files or not (self.filled or self.has_rows_of_files):
+            return Steps()
+        rows, guards = self._stage(with_files=True), []
+        rewrites = [file.delivery for batch in self.loaded for file in batch.sources if file.first]
+        if target.ordered and not target.on_rewrite and self.has_rows_of_files and (rewrites or self.remade_by):
+            since = {column.name: column.since for batch in self.filled for column in batch.columns}
+            earlier = [f for f in self.fields if not rewrites or since.get(f.name, 0) < min(rewrites)]
+            guards.append(only_grown(target, earlier, rows))
+        if self.remade_by and self.given.changes and not self.given.accept:
+            lost = f"(SELECT COALESCE(SUM(total), 0) FROM {REMOVED}) - {sum(batch.rows for batch in self.filled)}"
+            guards.append(at_most_half("remade", target.table, lost, self.remade_by))
+        return append(target, self.fields, rows, *guards)
 
+    def snapshot(self) -> Steps:
+        target, given = self.target, self.given
+        if not self.loaded:
+            return Steps()
+        [batch] = self.loaded
+        if not (rows := self._stage(with_files=False)):
+            if not given.accept:
+                problem = f"The snapshot {batch.sources[0].url} has no rows, so loading it would empty {target.table}."
+                raise RefusedBatch(batch.number, f"{problem} {ACCEPT_ADVICE}")
+            return remove(target.table, "TRUE", batch.number) if self.table.columns else Steps()
+        load = KeyedLoad(target, self.fields, rows)
+        written = Steps(load.write(), load.tallies())
+        if given.reshaped:
+            return remove(target.table, "TRUE", batch.number) + Steps(load.judge()) + written
+        judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *load.judge()])
+        return judged + remove_missing(load, self.staging, batch.number, given.quarantined, given.accept) + written
 
-def _append(target: TargetTable, fields: Sequence[Field], rows: str | None) -> tuple[list[str], list[str]]:
-    table = target.table.sql
-    replaced = f'NOT _f.left_out AND {quote(target.table.name)}.{SOURCE_FILE} = _f."file"'
-    statements = [
-        f"CREATE TEMP TABLE {_REMOVED} AS SELECT _f.batch AS {BATCH}, COUNT(*) AS total "
-        f"FROM {table} JOIN {FILES} AS _f ON {replaced} GROUP BY 1",
-        f"DELETE FROM {table} USING {FILES} AS _f WHERE {replaced}",
-    ]
-    if not rows:
-        return statements, [_REMOVED_TALLY]
-    statements.append(
-        f"INSERT INTO {table} ({listed(field.stored for field in fields)}, {SOURCE_FILE}, {DELIVERY})\n"
-        f"SELECT {listed(field.name for field in fields)}, {SOURCE_FILE}, {DELIVERY} FROM {rows}"
-    )
-    inserted = f"SELECT {BATCH}, CAST('inserted' AS varchar(9)), COUNT(*), COUNT(*) FROM {rows} GROUP BY 1"
-    return statements, [_REMOVED_TALLY, inserted]
+    def by_key(self) -> Steps:
+        target, given = self.target, self.given
+        corrects = any(file.corrects for file in self.files)
+        in_doubt = not target.on_rewrite and any(file.is_rewrite and not file.corrects for file in self.files)
+        contested = given.unnoted_before and target.mode == "upsert" and not (target.version or given.accept)
+        rows = self._stage(with_files=bool(corrects or in_doubt or contested or self.remade_by))
+        if not rows:
+            return self._remake(None, corrects)
+        load = KeyedLoad(target, self.fields, rows, given.shared)
+        steps = Steps(load.create_tombstones(() if self.forgets_deletions else self.table.tombstones))
+        steps.statements += ordering.both_meanings_agree(load) if in_doubt else []
+        steps.statements += [ordering.put_corrections_in_place(rows)] if corrects else []
+        if target.mode == "scd2":
+            steps += self._remake(load, corrects)
+            judge = [*history.adopt_rows(load), *load.judge(), *history.drop_repeats(load)]
+            closed = history.close_versions(load, every_key=bool(self.remade_by))
+            return steps + Steps([*judge, *load.write(), closed], load.tallies())
+        steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns)
+        steps += self._remake(load, corrects)
+        if target.delete_when and (target.version or target.insert_only):
+            steps += ordering.clear_deleted(load)
+        return steps + Steps(
+            [*load.judge(), *[self._uncontested(load)] * bool(contested), *load.write()], load.tallies()
+        )
+
+    def _remake(self, load: KeyedLoad | None, corrects: bool) -> Steps:
+        target, given = self.target, self.given
+        if not self.remade_by or not self.files:
+            return Steps()
+        # In these, what a row is depends on the rows before it.
+        cumulative = target.mode == "scd2" or bool(target.insert_only)
+        wholly = given.reshaped or (cumulative and bool(given.changes or corrects))
+        steps = remaking.remove_outdated(target, load, self.remade_by, wholly=wholly, accept=given.accept)
+        if self.table.tombstones and not self.forgets_deletions:
+            steps.statements.append(remaking.forget_deletions(target))
+        return steps + Steps([remaking.leftovers_fit(load)] if load and given.reshaped else [])
+
+    def _uncontested(self, load: KeyedLoad) -> str:
+        """Another pipeline may have repeated a stored row after our file came, and that left no trace."""
+        changed = f"SELECT * FROM {WINNERS} AND _outcome IN ('updated', 'deleted')"
+        pairs = f"({changed}) AS j JOIN {self.target.table.sql} AS t ON {load.matching('j', 't')}"
+        doubtful = f"j.{DELIVERY} < {self.given.unnoted_before} AND NOT {of_file('t', 'TRUE')}"
+        return check("contested", "COUNT(*) = 0", f"{pairs} WHERE {doubtful}")

@@ -10,6 +10,7 @@ from typing import Any
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.ingest.batch import Runner, read_files
 from airflow_glue_etl.runtime.ingest.rules import KnownColumns, Rules
+from airflow_glue_etl.runtime.ingest.sealing import seal_and_remember, seal_in_turn
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import TableTypes
@@ -41,12 +42,13 @@ def seal_files(
             f"The files to load, from {wanted[0].url} on, hold {size / 1e9:,.1f} GB, and a worker takes "
             f"{MAX_INPUT_BYTES / 1e9:.0f} GB at once. Load them through a YAML pipeline with the built-in job."
         )
-    known = store.read(KnownColumns)
-    rules = Rules.for_source(spec, batch_id, f"{store.batch_folder(batch_id)}typed/", table, known)
     runner = Runner(store, lambda: store.objects.client, in_threads)
-    reading = read_files(runner, replace(rules, source_column=source_file_column), files)
-    manifest = replace(reading.manifest, complete=complete)
-    store.seal(manifest)
-    if (remembered := KnownColumns(reading.headers, reading.guesses)) != known:
-        store.write(remembered)
-    return manifest
+
+    def seal(files: Sequence[SourceFile], batch_id: str) -> Manifest:
+        known = store.read(KnownColumns)
+        rules = Rules.for_source(spec, batch_id, f"{store.batch_folder(batch_id)}typed/", table, known)
+        reading = read_files(runner, replace(rules, source_column=source_file_column), files)
+        manifest = replace(reading.manifest, complete=complete)
+        return seal_and_remember(store, manifest, KnownColumns(reading.headers, reading.guesses))
+
+    return seal_in_turn(spec, files, batch_id, seal)

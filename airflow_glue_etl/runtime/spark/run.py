@@ -6,14 +6,17 @@ import textwrap
 import traceback
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from airflow_glue_etl.runtime.errors import PERMANENT_MARK, PermanentError
+from airflow_glue_etl.runtime.ingest.sealing import seal_and_remember, seal_in_turn
 from airflow_glue_etl.runtime.spark.build import Gate, Input, build_batch
 from airflow_glue_etl.runtime.spark.lake.table import LakeTable
 from airflow_glue_etl.runtime.spark.lake.upstream import read_upstream
 from airflow_glue_etl.runtime.spark.work import JobWork
+from airflow_glue_etl.runtime.store.journal import files_to_read
 from airflow_glue_etl.runtime.store.notes import TableTypes
-from airflow_glue_etl.runtime.store.records import Manifest, latest_files
+from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
 
 _MESSAGE_LENGTH = 900
 
@@ -25,9 +28,12 @@ def run(work: JobWork, numbers: Collection[int], gate: Gate | None = None) -> Ma
         return None
     if work.spec.format == "pipeline":
         return write_and_seal(work, read_upstream(work, numbers), gate)
-    entries = work.store.entries(range(min(numbers), max(numbers) + 1))
-    files = [file for file in latest_files(entries) if file.url.startswith(work.spec.source)]
-    return write_and_seal(work, Input(files, complete=min(numbers) == 1), gate)
+    files, complete = files_to_read(work.store, numbers, work.spec.source)
+
+    def seal(files: list[SourceFile], batch_id: str) -> Manifest:
+        return write_and_seal(replace(work, batch_id=batch_id), Input(files, complete), gate)
+
+    return seal_in_turn(work.spec, files, work.batch_id, seal)
 
 
 def write_and_seal(work: JobWork, source: Input, gate: Gate | None) -> Manifest:
@@ -40,8 +46,7 @@ def write_and_seal(work: JobWork, source: Input, gate: Gate | None) -> Manifest:
         work.store.objects.delete_under(work.store.batch_folder(work.batch_id))
         work.store.objects.delete_under(work.store.quarantine_folder(work.batch_id))
         raise
-    work.store.seal(manifest)
-    work.store.write(known)
+    manifest = seal_and_remember(work.store, manifest, known)
     print(
         f"Sealed batch {manifest.id}. Files: {len(manifest.sources):,} read, {len(manifest.skipped):,} skipped. "
         f"Rows: {manifest.rows_read:,} read, {manifest.rows_added:,} added, {manifest.rows:,} written, "

@@ -14,7 +14,7 @@ from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
-from airflow_glue_etl.runtime.store.receipt import unloaded_batches
+from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
 from airflow_glue_etl.runtime.store.table_rules import rewrite_message
@@ -125,7 +125,7 @@ class NextEntry:
         if not (lost := {self.index.files[url].version for url in urls if url in self.index.files}):
             return set()
         self.unloaded = list(
-            dropwhile(lambda batch: lost.isdisjoint(f.version for f in batch.sources), unloaded_batches(self.store))
+            dropwhile(lambda batch: lost.isdisjoint(f.version for f in batch.sources), _unloaded_batches(self.store))
         )
         wanted = {file.version for batch in self.unloaded for file in (*batch.sources, *batch.skipped)}
         return {url for url, file in self.seen.known.items() if file.version in wanted}
@@ -154,7 +154,7 @@ def record_deliveries(
 
 def journal_again(store: Store, given_up: str) -> None:
     """Have the next run read what a discarded batch passed over, and the files of the batches that it shaped."""
-    batches = [batch for batch in unloaded_batches(store) if batch.id >= given_up]
+    batches = [batch for batch in _unloaded_batches(store) if batch.id >= given_up]
     shaped = batches[1:] if batches and batches[0].known_before is not None else []
     wanted = {file.version for file in chain(*(batch.skipped for batch in batches[:1]), *(b.sources for b in shaped))}
     _forget_columns(store, batches if shaped else batches[:1])
@@ -163,6 +163,12 @@ def journal_again(store: Store, given_up: str) -> None:
         files = [file for file in index.files.values() if file.version in wanted]
         if not files or index.append(store, JournalEntry(index.number + 1, uuid4().hex, index.sources[-1], files)):
             return
+
+
+def _unloaded_batches(store: Store) -> list[Manifest]:
+    """The sealed batches that no target has a receipt for, oldest first."""
+    loaded = {batch for receipt in store.read_all(Receipt) for batch in receipt.batches}
+    return store.manifests(batch for batch in store.batch_ids() if batch not in loaded)
 
 
 def _forget_columns(store: Store, batches: Iterable[Manifest]) -> None:

@@ -41,7 +41,9 @@ class JournalIndex(Note):
     def from_json(cls, fields: dict[str, Any]) -> Self:
         if "gone" not in fields:  # Format version 1 forgot those files, so the entries are folded afresh.
             return cls()
-        return cls(**fields | {kind: {row[0]: SourceFile(*row) for row in fields[kind]} for kind in ("files", "gone")})
+        for kind in "files", "gone":
+            fields[kind] = {row[0]: SourceFile(*row) for row in fields[kind]}
+        return cls(**fields)
 
     def to_json(self) -> dict[str, Any]:
         kinds = {"files": self.files, "gone": self.gone}

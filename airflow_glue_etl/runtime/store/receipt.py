@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import Note
 from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.table_rules import TableRules
@@ -61,9 +60,3 @@ class Receipt(Note):
         loaded = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
         log.info("%s: %s.", table, loaded if ours else "no batch was pending")
         return {"table": table, "batches": sorted(ours), **counts}
-
-
-def unloaded_batches(store: Store) -> list[Manifest]:
-    """The sealed batches that no target has a receipt for, oldest first."""
-    loaded = {batch for receipt in store.read_all(Receipt) for batch in receipt.batches}
-    return store.manifests(batch for batch in store.batch_ids() if batch not in loaded)

@@ -78,8 +78,8 @@ class Recognition:
         pairs = sorted(zip(items, matches, strict=True), key=lambda pair: all(f.url != pair[0].url for f in pair[1]))
         for item, files in pairs:
             fitting = (file for file in files if file.version not in self._taken or self._is_copy(item, file))
-            if file := next(fitting, None):
-                self._take(item, file)
+            if found := next(fitting, None):
+                self._take(item, found)
 
     def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> Iterator[SourceFile]:
         if own := self.index.at(item.url):

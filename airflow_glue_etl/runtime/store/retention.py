@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal import journal_again
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import batch_number
@@ -20,6 +21,7 @@ LONGEST_RUN_DAYS = 7
 def discard(store: Store, batch_id: str, reason: str, by: str) -> None:
     """Give up a pending batch. It is removed like any other once a load has written that to the ledger."""
     record = {"reason": reason, "by": by, "at": time.time()}
+    journal_again(store, batch_id)
     store.write(DiscardedBatches({**store.read(DiscardedBatches).batches, batch_id: record}))
 
 

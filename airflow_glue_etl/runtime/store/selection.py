@@ -1,20 +1,25 @@
 """Decide which pending batches, and which of their files, go into the next transaction."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from airflow_glue_etl.runtime.store.records import Manifest
 
 MAX_BATCHES = 200
 ACCEPT_ADVICE = 'If that is right, run again with {"accept": true}; if not, deliver a newer snapshot.'
 
+BatchFile = tuple[int, str]
+"""A batch's number, and the name of one of its source files."""
+
 
 @dataclass(frozen=True)
 class Selection:
     states: list[tuple[Manifest, str]]
     """Each batch with the state that the ledger will give it: loaded, superseded or discarded."""
-    left_out: set[tuple[int, str]]
-    """(batch number, source file) of the files in loaded batches that a later batch has read again."""
+    left_out: set[BatchFile]
+    """The files in loaded batches that a later batch has read again, or that are withdrawn."""
+    mended: set[str] = field(default_factory=set)
+    """The files whose first version was refused, so that a later one takes its place in the order."""
 
     @property
     def loaded(self) -> list[Manifest]:
@@ -31,8 +36,11 @@ def select(
     mode: str,
     pending: Sequence[Manifest],
     *,
+    on_rewrite: str | None = None,
+    each_snapshot: bool = False,
     discarded: Collection[str] = (),
     refused: Collection[int] = (),
+    withdrawn: Collection[BatchFile] = (),
     newest_delivery: int = 0,
     limit: int = MAX_BATCHES,
 ) -> Selection:
@@ -41,48 +49,56 @@ def select(
     `newest_delivery` is the snapshot that the table holds.
     """
     live = [batch for batch in pending if batch.id not in discarded]
+    left_out, mended = set[BatchFile](), set[str]()
     if mode == "snapshot":
-        newest = _newest_snapshot(live, newest_delivery)
-        superseded, left_out = {batch.id for batch in live if batch is not newest}, set[tuple[int, str]]()
+        given_up = {*refused, *(number for number, _ in withdrawn)}
+        newer = _newer_snapshots([batch for batch in live if batch.number not in given_up], newest_delivery)
+        wanted = newer[:1] if each_snapshot else newer[-1:]
+        superseded = {batch.id for batch in live} - {batch.id for batch in wanted}
+        limit = min(limit, pending.index(newer[1])) if each_snapshot and newer[1:] else limit
     else:
-        superseded, left_out = _superseded_files(mode, live, refused)
+        replaces = on_rewrite == "correction" or (mode == "append" and not on_rewrite)
+        left_out = {*withdrawn, *_read_later(live, mode, replaces, refused)}
+        superseded = {b.id for b in live if b.sources and all((b.number, f.name) in left_out for f in b.sources)}
+        firsts = (file for batch in live if batch.number in refused for file in batch.sources if not file.first)
+        mended = set() if on_rewrite else {file.name for file in firsts}
 
     states = [
         (batch, "discarded" if batch.id in discarded else "superseded" if batch.id in superseded else "loaded")
         for batch in pending[:limit]
     ]
     chosen = {batch.number for batch, state in states if state == "loaded"}
-    return Selection(states, {pair for pair in left_out if pair[0] in chosen})
+    return Selection(states, {pair for pair in left_out if pair[0] in chosen}, mended)
 
 
-def _superseded_files(
-    mode: str, batches: Sequence[Manifest], refused: Collection[int]
-) -> tuple[set[str], set[tuple[int, str]]]:
-    superseded, left_out = set(), set()
+def _read_later(batches: Sequence[Manifest], mode: str, replaces: bool, refused: Collection[int]) -> set[BatchFile]:
+    """`replaces` is whether any later version of a file does away with an earlier one."""
+    left_out, remade_later = set(), False
     later: dict[str, set[int]] = {}
     for batch in reversed(batches):
-        any_version = mode == "append" or batch.number in refused
+        # A table's rows are made again from all files at once, and the later batch may not fit the transaction.
+        stands = batch.complete and not remade_later and mode != "append" and batch.number not in refused
+        any_version = replaces or batch.number in refused
         # A batch from another pipeline may hold several versions of one file.
         unmatched = {
             file.name
             for file in batch.sources
-            if file.name not in later or not (any_version or file.delivery in later[file.name])
+            if stands or file.name not in later or not (any_version or file.delivery in later[file.name])
         }
-        again = {file.name for file in batch.sources} - unmatched
-        if again and not unmatched:
-            superseded.add(batch.id)
-        left_out |= {(batch.number, name) for name in again}
+        left_out |= {(batch.number, file.name) for file in batch.sources if file.name not in unmatched}
+        remade_later |= batch.complete
         for file in batch.sources:
             later.setdefault(file.name, set()).add(file.delivery)
-    return superseded, left_out
+    return left_out
 
 
-def _newest_snapshot(batches: Sequence[Manifest], loaded: int) -> Manifest | None:
-    newest = None
+def _newer_snapshots(batches: Sequence[Manifest], loaded: int) -> list[Manifest]:
+    """Of several readings of one snapshot, the last."""
+    newer = {}
     for batch in batches:
         group = max((file.group for file in batch.sources), default=-1)
         # Reading a snapshot again after some of its files have expired must not delete their rows.
         partial = any(file.group_size > len(batch.sources) for file in batch.sources)
         if group > loaded or (group == loaded and not partial):
-            newest, loaded = batch, group
-    return newest
+            newer[group], loaded = batch, group
+    return list(newer.values())

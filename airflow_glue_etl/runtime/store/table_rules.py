@@ -9,6 +9,7 @@ _ACCEPT = 'If that is right, run again with {"accept": true}'
 SNAPSHOT_ADVICE = f"{_ACCEPT}; if not, remove that snapshot, or deliver a newer one in its place."
 
 _SETTINGS = {"key": "target.key", "mode": "target.mode", "version": "target.version", "recipe": "the transform"}
+RESHAPING = {_SETTINGS["key"], _SETTINGS["mode"]}
 _CARRIED_OVER = {("upsert", "snapshot"), ("snapshot", "upsert"), ("upsert", "scd2"), ("snapshot", "scd2")}
 
 

@@ -1,0 +1,108 @@
+"""Steps before a keyed load, so that its rows come out as their deliveries would give them one at a time."""
+
+from collections.abc import Collection, Sequence
+
+from airflow_glue_etl.redshift.sql.files import FILES, of_file
+from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
+from airflow_glue_etl.redshift.sql.removal import Steps, deleted_tally
+from airflow_glue_etl.redshift.sql.schema import Field
+from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
+from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, ROW, SOURCE_FILE, Manifest
+
+_CLEARED, _CLEARED_ROWS, _RIVALS = "_glue_etl_cleared", "_glue_etl_cleared_rows", "_glue_etl_rivals"
+
+
+def _own_file(rows: str) -> str:
+    return f'_f.batch = {rows}.{BATCH} AND _f."file" = {rows}.{SOURCE_FILE} AND _f.delivery = {rows}.{DELIVERY}'
+
+
+def put_corrections_in_place(rows: str) -> str:
+    return f"UPDATE {rows} SET {DELIVERY} = _f.place FROM {FILES} AS _f WHERE _f.corrects AND {_own_file(rows)}"
+
+
+def both_meanings_agree(load: KeyedLoad) -> list[str]:
+    """A check that each key has the same winner whether a rewritten file goes last or keeps its place."""
+    target, rivalry = load.target, [*load.key, *filter(None, [load.version])]
+    values = [field for field in load.values if field not in rivalry]
+    delivered = f"EXISTS (SELECT 1 FROM {load.rows} AS s WHERE {load.matching('s', 't', load.key)})"
+    stored = listed((field.stored for field in rivalry), "t")
+    sides = [
+        f"SELECT {listed((field.name for field in (*rivalry, *values)), 's')}, s._deleted, s.{DELIVERY}, "
+        f"CASE WHEN _f.corrects THEN _f.place ELSE _f.delivery END AS _last, _f.place AS _place, s.{BATCH}, s.{ROW} "
+        f"FROM {load.staged} AS s JOIN {FILES} AS _f ON {_own_file('s')}",
+        f"SELECT {stored}{''.join(f', t.{quote(field.stored)}' for field in values)}, FALSE, "
+        f"{DELIVERY}, {DELIVERY}, {DELIVERY}, 0, 0 FROM {target.table.sql} AS t "
+        f"WHERE {delivered} AND NOT {of_file('t', 'TRUE')}",
+    ]
+    if target.delete_when:
+        blanks = "".join(f", CAST(NULL AS {field.type})" for field in values)
+        sides.append(
+            f"SELECT {stored}{blanks}, TRUE, {DELIVERY}, {DELIVERY}, {DELIVERY}, 0, 0 FROM {target.tombstones.sql} "
+            f"AS t WHERE {delivered} AND NOT EXISTS (SELECT 1 FROM {FILES} AS _f WHERE t.{DELIVERY} = _f.place)"
+        )
+    names = listed(field.name for field in rivalry)
+    ranks = ", ".join(
+        f"ROW_NUMBER() OVER (PARTITION BY {names} ORDER BY {order} DESC, {DELIVERY} DESC, {BATCH} DESC, {ROW} DESC) "
+        f"AS _by{order}"
+        for order in ("_last", "_place")
+    )
+
+    def alike(fields: Sequence[Field]) -> list[str]:
+        return [same(f"a.{quote(field.name)}", f"b.{quote(field.name)}", field.type.kind) for field in fields]
+
+    equal = f"a._deleted = b._deleted AND (a._deleted OR {' AND '.join(alike(values)) or 'TRUE'})"
+    keys = [f"a.{quote(field.name)} = b.{quote(field.name)}" for field in load.key]
+    pairs = " AND ".join([*keys, *alike(rivalry[len(keys) :]), "a._by_last = 1 AND b._by_place = 1"])
+    return [
+        f"CREATE TEMP TABLE {_RIVALS} AS SELECT *, {ranks} FROM ({' UNION ALL '.join(sides)}) AS rivals",
+        check("rewritten", "COUNT(*) = 0", f"{_RIVALS} AS a JOIN {_RIVALS} AS b ON {pairs} WHERE NOT ({equal})"),
+    ]
+
+
+def keep_later_columns(load: KeyedLoad, batches: Sequence[Manifest], table: Collection[str]) -> list[str]:
+    """A row from before a column's first delivery leaves the stored value as it is."""
+    rows, kept = load.rows, []
+    oldest = min((file.place for batch in batches for file in batch.sources), default=0)
+    columns = [{column.name: column for column in batch.columns} for batch in batches]
+    for field in (field for field in load.values if field.stored in table):
+        lacking = [str(batch.number) for batch, own in zip(batches, columns, strict=True) if field.name not in own]
+        since = max((own[field.name].since for own in columns if field.name in own), default=0)
+        lacks = [f"{rows}.{DELIVERY} < {since}"] * (since > oldest)
+        lacks += [f"{rows}.{BATCH} IN ({','.join(lacking)})"] * bool(lacking)
+        if lacks and field.name not in load.target.implied_optional:
+            name = quote(field.name)
+            kept.append(f"{name} = CASE WHEN {' OR '.join(lacks)} THEN t.{quote(field.stored)} ELSE {rows}.{name} END")
+    update = f"UPDATE {rows} SET {', '.join(kept)} FROM {load.target.table.sql} AS t WHERE {load.matching(rows, 't')}"
+    return [update] if kept else []
+
+
+def clear_deleted(load: KeyedLoad) -> Steps:
+    """A deletion with no version does away with all that was delivered for its key before it, of whatever version."""
+    target, rows, key = load.target, load.rows, listed(field.name for field in load.key)
+    table, tombstones = quote(target.table.name), quote(target.tombstones.name)
+    staged, stored = ("TRUE", "TRUE")
+    if load.version:
+        staged, stored = (f"{quote(name)} IS NULL" for name in (load.version.name, load.version.stored))
+    stored_key = listed((field.stored for field in load.key), "d")
+    deletions = (
+        f"SELECT {key}, {DELIVERY}, {ROW}, {BATCH} FROM {load.staged} AS s WHERE _deleted AND {staged} UNION ALL "
+        f"SELECT {stored_key}, d.{DELIVERY}, -1, 0 FROM {target.tombstones.sql} AS d "
+        f"WHERE {stored} AND EXISTS (SELECT 1 FROM {rows} AS s WHERE {load.matching('s', 'd')})"
+    )
+    last = f"ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY {DELIVERY} DESC, {ROW} DESC) AS _rank"
+    same_key = " AND ".join(f"{rows}.{quote(field.name)} = c.{quote(field.name)}" for field in load.key)
+    before = f"{rows}.{DELIVERY} < c.{DELIVERY} OR {rows}.{DELIVERY} = c.{DELIVERY} AND {rows}.{ROW} <= c.{ROW}"
+    dead = f"c.{BATCH} > 0 AND {load.matching('c', table)} AND COALESCE({table}.{DELIVERY}, 0) < c.{DELIVERY}"
+    replaced = f"{tombstones}.{DELIVERY} <= c.{DELIVERY}"
+    statements = [
+        f"CREATE TEMP TABLE {_CLEARED} AS SELECT * FROM (SELECT *, {last} FROM ({deletions}) d) d WHERE _rank = 1",
+        f"DELETE FROM {rows} USING {_CLEARED} AS c WHERE {same_key} AND ({before})",
+        f"CREATE TEMP TABLE {_CLEARED_ROWS} AS SELECT c.{BATCH}, COUNT(*) AS total "
+        f"FROM {target.table.sql} JOIN {_CLEARED} AS c ON {dead} GROUP BY 1",
+        f"DELETE FROM {target.table.sql} USING {_CLEARED} AS c WHERE {dead}",
+        f"DELETE FROM {target.tombstones.sql} USING {_CLEARED} AS c "
+        f"WHERE c.{BATCH} > 0 AND {load.matching('c', tombstones)} AND ({replaced})",
+        f"INSERT INTO {target.tombstones.sql} ({listed(field.stored for field in load.key)}, {DELIVERY}) "
+        f"SELECT {key}, {DELIVERY} FROM {_CLEARED} WHERE {BATCH} > 0",
+    ]
+    return Steps(statements, [deleted_tally(_CLEARED_ROWS, "total")])

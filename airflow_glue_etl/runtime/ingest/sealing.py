@@ -1,0 +1,37 @@
+"""How the job and the worker alike part a run's files into batches, and seal each."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.ingest.rules import KnownColumns
+from airflow_glue_etl.runtime.spec import JobSpec
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.records import Manifest, SourceFile, batch_number, encode
+
+
+def seal_in_turn(
+    spec: JobSpec, files: Sequence[SourceFile], batch_id: str, seal: Callable[[list[SourceFile], str], Manifest]
+) -> Manifest:
+    """One batch, or one for each snapshot if all count. Gives the last."""
+    groups = [list(group) for _, group in groupby(files, lambda file: spec.reads_each_snapshot and file.group)]
+    *older, newest = groups or [[]]
+    number, run, passed_over = batch_number(batch_id), batch_id.partition("-")[2], []
+    for place, group in enumerate(older):
+        try:
+            seal(group, f"{number + place}-{run}")
+        except DataError as error:
+            print(f"A newer snapshot takes the place of one that cannot be loaded: {error}")
+            passed_over += group
+    return seal([*passed_over, *newest], f"{number + len(older)}-{run}")
+
+
+def seal_and_remember(store: Store, manifest: Manifest, known: KnownColumns) -> Manifest:
+    before = store.read(KnownColumns)
+    if known != before:
+        manifest = replace(manifest, known_before=encode(before.to_json(), before.VERSION).decode())
+    store.seal(manifest)
+    if known != before:
+        store.write(known)
+    return manifest

@@ -1,0 +1,121 @@
+"""A delivery is its content, and new content under an old name has the meaning that the settings give it."""
+
+import pytest
+
+APPEND = {"mode": "append"}
+FEED = {"delete_when": "value = 'gone'"}
+
+
+@pytest.mark.parametrize("etag", [False, True])
+@pytest.mark.parametrize("mode", ["upsert", "snapshot"])
+def test_an_old_file_that_is_touched_changes_nothing_and_starts_no_job(story, mode, etag):
+    story.set(mode=mode).load("jan.csv", "1,old").load("feb.csv", "1,new")
+    assert story.copy("jan.csv", "jan.csv", etag=etag).run() == "1,new"
+    assert len(story.world.job_runs()) == 2
+    assert story.run(bookmark="reset") == "1,new"
+
+
+@pytest.mark.parametrize("target", [FEED, APPEND])
+def test_a_file_that_comes_back_is_the_same_delivery(story, target):
+    before = story.set(**target).load("jan.csv", "1,old 2,old").load("feb.csv", "1,new 2,gone").table()
+    story.world.remove("jan.csv")
+    story.run()
+    assert story.put("jan.csv", "1,old 2,old").run() == before
+
+
+@pytest.mark.parametrize("etag", [False, True])
+@pytest.mark.parametrize("new", ["archive/jan.csv", "jan_done.csv"])
+def test_a_moved_file_is_not_appended_again(story, new, etag):
+    story.set(**APPEND).load("jan.csv", "1,a")
+    assert story.copy("jan.csv", new, etag=etag).run() == "1,a"
+    assert story.put("jan.csv", "2,b").run() == story.run(bookmark="reset") == "1,a 2,b"
+
+
+def test_a_run_in_the_middle_of_a_move_doubles_nothing(story):
+    story.set(**APPEND).load("jan.csv", "1,a")
+    assert story.copy("jan.csv", "archive/jan.csv", keep=True).run() == story.run(bookmark="reset") == "1,a"
+    story.world.remove("jan.csv")
+    assert story.run() == story.run(bookmark="reset") == "1,a"
+
+
+def test_the_next_file_of_a_series_is_new_even_if_an_equal_one_expires_with_it(story):
+    story.set(mode="snapshot").load("2026-01-01.csv", "1,a").load("2026-01-02.csv", "1,b")
+    assert story.copy("2026-01-01.csv", "2026-01-03.csv").run() == "1,a"
+
+
+def test_a_source_that_is_copied_with_new_etags_is_not_appended_again(story):
+    story.set(**APPEND).load("jan.csv", "1,a").copy("jan.csv", "raw2/jan.csv", keep=True, etag=True)
+    story.world.source = story.world.source.replace("raw", "raw2")
+    assert story.set(**APPEND).run() == "1,a"
+
+
+@pytest.mark.parametrize(("meaning", "table"), [("correction", "1,new 2,fixed"), ("new_delivery", "1,old 2,fixed")])
+def test_repairing_an_old_file_asks_what_that_means(story, meaning, table):
+    story.load("jan.csv", "1,old 2,typo").load("feb.csv", "1,new").put("jan.csv", "1,old 2,fixed")
+    story.stops(r"jan\.csv has new content.*source\.on_rewrite")
+    assert story.set({"on_rewrite": meaning}).run() == story.run(bookmark="reset") == table
+
+
+def test_a_later_file_that_only_repeated_a_row_has_set_it_too(story):
+    story.load("jan.csv", "1,a").load("feb.csv", "1,a").put("jan.csv", "1,b").stops("on_rewrite")
+    assert story.set({"on_rewrite": "correction"}).run() == "1,a"
+
+
+def test_a_rewrite_does_not_bring_back_a_deleted_key_unasked(story):
+    story.set(**FEED).load("jan.csv", "1,a 2,a").load("feb.csv", "1,gone").world.remove("feb.csv")
+    story.put("jan.csv", "1,a 2,b").stops("on_rewrite")
+    assert story.set({"on_rewrite": "correction"}, **FEED).run() == "2,b"
+
+
+def test_a_rewrite_that_undoes_nothing_goes_on(story):
+    story.load("orders.csv", "1,a").load("other.csv", "2,b").load("orders.csv", "1,c 3,c").load("orders.csv", "4,d")
+    assert story.table() == story.run(bookmark="reset") == "1,c 2,b 3,c 4,d"
+
+
+def test_a_correction_takes_back_the_keys_that_it_no_longer_has(story):
+    story.set({"on_rewrite": "correction"}).load("dec.csv", "1,dec").load("jan.csv", "1,jan 22,jan")
+    assert story.put("jan.csv", "2,jan").run() == "1,dec 2,jan"
+
+
+def test_a_file_that_was_never_loaded_keeps_its_place_when_it_is_mended(story):
+    story.load("dec.csv", "1,dec").put("jan.csv", "1,jan ,keyless").stops("is empty")
+    assert story.put("feb.csv", "1,feb").put("jan.csv", "1,jan 2,jan").run() == "1,feb 2,jan"
+
+
+@pytest.mark.parametrize(("meaning", "table"), [("correction", "3,c"), ("new_delivery", "1,a 2,b 3,c")])
+def test_each_days_rows_under_one_name_are_not_lost(story, meaning, table):
+    story.set(**APPEND).load("orders.csv", "1,a").put("orders.csv", "2,b").stops("on_rewrite")
+    story.put("orders.csv", "3,c").stops("on_rewrite")
+    assert story.set({"on_rewrite": meaning}, **APPEND).run() == story.run(bookmark="reset") == table
+
+
+def test_an_appended_file_may_grow_but_not_lose_one_of_two_equal_rows(story):
+    story.set(**APPEND).load("log.csv", "1,a 1,a")
+    assert story.put("log.csv", "1,a,x 1,a,y 2,b,z", "id,value,more").run() == "1,a 1,a 2,b"
+    story.put("log.csv", "1,a,x 2,b,z", "id,value,more").stops("on_rewrite").put("log.csv", "").stops("on_rewrite")
+
+
+@pytest.mark.parametrize(("meaning", "table"), [("correction", "1,tue"), ("new_delivery", "1,next")])
+def test_an_old_snapshot_that_is_rewritten_asks_what_that_means(story, meaning, table):
+    story.set(mode="snapshot").load("mon.csv", "1,mon").load("tue.csv", "1,tue").put("mon.csv", "1,next")
+    assert story.stops("on_rewrite").set({"on_rewrite": meaning}, mode="snapshot").run() == table
+
+
+@pytest.mark.parametrize("runs", [1, 2])
+def test_an_older_snapshot_that_comes_late_does_not_win(story, runs):
+    story.set(mode="snapshot", version="value").load("1.csv", "1,1").put("3.csv", "1,3")
+    if runs == 2:
+        story.run()
+    story.put("late.csv", "1,2")
+    with pytest.raises(Exception, match="lower value"):
+        story.run()
+    assert story.table() == "1,3"
+    assert story.put("next.csv", "1,4").run() == "1,4"
+
+
+def test_the_operator_alone_asks_too(story):
+    story.put("orders.csv", "1,a").world.merge(mode="append", key=()).run()
+    with pytest.raises(Exception, match="Set on_rewrite to"):
+        story.put("orders.csv", "2,b").world.merge(mode="append", key=()).run()
+    story.world.merge(mode="append", key=(), on_rewrite="new_delivery").run()
+    assert story.table() == "1,a 2,b"

@@ -1,0 +1,151 @@
+"""A batch behaves as its deliveries would one at a time, and nothing that the table refuses stays in the way."""
+
+import copy
+
+import pytest
+
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.cli.inspection.file_audit import audit
+from airflow_glue_etl.runtime.store.retention import discard
+
+CHANGES = {"version": "rev", "delete_when": "value = 'gone'"}
+WITH_REV = "id,value,rev"
+TIMINGS = pytest.mark.parametrize("timing", ["run", "seal", "table"], ids=["in turn", "pending together", "one batch"])
+
+
+def problems(world):
+    return audit(Clients(world.cloud.worker_client), world.pipeline, lambda _: None).problems
+
+
+@TIMINGS
+def test_a_deletion_with_no_version_counts_by_its_place(story, timing):
+    story.set(**CHANGES).load("1.csv", "1,a,5 2,a,5 3,a,5", WITH_REV)
+    for name, rows in ("2.csv", "3,b,9 1,gone, 2,gone, 3,gone,"), ("3.csv", "2,back,1"):
+        getattr(story.put(name, rows, WITH_REV), timing)()
+    assert story.run() == story.run(bookmark="reset") == "2,back"
+    story.world.remove("2.csv")
+    assert story.run(bookmark="reset") == "2,back"
+
+
+@TIMINGS
+@pytest.mark.parametrize(
+    ("target", "second"), [({"mode": "snapshot"}, "1,b 3,b"), ({"delete_when": "value = 'gone'"}, "1,b 2,gone 3,b")]
+)
+def test_insert_only_keeps_the_first_value_since_the_key_last_came(story, timing, target, second):
+    story.set(insert_only="value", **target).load("1.csv", "1,a 2,a")
+    for name, rows in ("2.csv", second), ("3.csv", "1,c 2,c 3,c"):
+        getattr(story.put(name, rows), timing)()
+    assert story.run() == "1,a 2,c 3,b"
+
+
+@TIMINGS
+def test_a_file_from_before_a_column_leaves_its_stored_values(story, timing):
+    story.load("1.csv", "1,a").world.sql(f"ALTER TABLE {story.world.table} ADD COLUMN note varchar(9)")
+    story.world.sql(f"UPDATE {story.world.table} SET note = 'mine'")
+    getattr(story.put("2.csv", "1,b"), timing)()
+    story.put("3.csv", "2,c,theirs", "id,value,note")
+    assert story.run("id, value, note") == story.run("id, value, note", bookmark="reset") == "1,b,mine 2,c,theirs"
+
+
+def second_pipeline(story):
+    other = type(story)(copy.copy(story.world))
+    other.world.name += "b"
+    other.world.source += "raw-b/"
+    story.set({"exclude": ["raw-b/**"]})
+    return other.set()
+
+
+def test_of_two_pipelines_the_later_delivery_wins_whichever_runs_first(story):
+    other = second_pipeline(story)
+    story.load("1.csv", "1,a")
+    other.load("raw-b/0.csv", "2,b")
+    other.put("raw-b/2.csv", "1,b").world.cloud.backdate(story.world.bucket, "raw/raw-b/2.csv", -5)
+    story.put("3.csv", "1,a").world.cloud.backdate(story.world.bucket, "raw/3.csv", -9)
+    story.run()
+    assert other.run() == "1,a 2,b"
+
+
+def test_a_second_pipeline_does_not_guess_what_the_first_left_no_trace_of(story):
+    other = second_pipeline(story)
+    story.put("1.csv", "1,a", late=True).run()
+    other.put("raw-b/2.csv", "1,b").world.cloud.backdate(story.world.bucket, "raw/raw-b/2.csv", 60)
+    story.load("3.csv", "1,a")
+    assert other.stops(r"target\.version").run(accept=True) == "1,b"
+
+
+@pytest.mark.parametrize("ours", ["", ", _source_file varchar(1100), _delivery bigint"])
+@pytest.mark.parametrize("fails_first", [False, True])
+def test_a_table_that_is_made_again_is_loaded_again(story, ours, fails_first):
+    world = story.load("1.csv", "1,a").world
+    world.sql(f"DROP TABLE {world.table}")
+    world.sql(f"CREATE TABLE {world.table} (id bigint, value varchar(9) NOT NULL{ours})")
+    assert "was dropped" in problems(world)[0]
+    if fails_first:
+        story.put("2.csv", "2,").stops("null")
+    assert story.put("2.csv", "2,b").run() == "1,a 2,b"
+    assert problems(world) == []
+
+
+def test_a_deep_copy_just_goes_on_unless_it_lost_our_columns(story):
+    world = story.set(mode="append").load("1.csv", "1,a").world
+
+    def deep_copy(columns):
+        world.sql(f"CREATE TABLE {world.name}.copied AS SELECT {columns} FROM {world.table}")
+        world.sql(f"DROP TABLE {world.table}")
+        world.sql(f"ALTER TABLE {world.name}.copied RENAME TO orders")
+
+    deep_copy("*")
+    assert story.put("2.csv", "2,b").world.run()["reloaded_batches"] == 0
+    deep_copy("id, value")
+    story.put("3.csv", "3,c").stops("or empty it").world.sql(f"DELETE FROM {world.table}")
+    assert story.run() == "1,a 2,b 3,c"
+
+
+def test_a_table_that_is_emptied_stays_so_and_audit_says_it(story):
+    world = story.load("1.csv", "1,a").world
+    world.sql(f"TRUNCATE {world.table}")
+    assert "are gone" in problems(world)[0]
+    assert story.put("2.csv", "2,b").run() == "2,b"
+    assert story.run(bookmark="reset") == "1,a 2,b"
+
+
+@pytest.mark.parametrize("cure", ["remove", "discard"])
+def test_a_refused_file_leaves_no_column_behind(story, cure):
+    world = story.set(schema_change="freeze").load("1.csv", "1,a").world
+    story.put("2.csv", "2,b").put("3.csv", "3,c,x", "id,value,stray").stops("no column stray")
+    if cure == "discard":
+        discard(world.store, world.store.batch_ids()[-1], "stray", "the test")
+    world.remove("3.csv")
+    assert story.put("4.csv", "4,d").run() == ("1,a 2,b 4,d" if cure == "remove" else "1,a 4,d")
+    assert story.run(bookmark="reset") == "1,a 2,b 4,d"
+
+
+def test_a_stray_json_file_with_too_many_keys_for_a_load_is_forgotten(story):
+    world = story.set({"format": "json"}).world
+    world.deliver("1.json", '{"id": 1, "value": "a"}')
+    world.run()
+    world.deliver("2.json", '{"id": 2' + "".join(f', "{"long_name_" * 9}{n}": 1' for n in range(1400)) + "}")
+    story.stops("bytes of SQL").world.remove("2.json")
+    world.deliver("3.json", '{"id": 3, "value": "c"}')
+    assert story.run() == "1,a 3,c"
+
+
+def test_the_operator_alone_goes_on_once_a_refused_file_is_removed(story):
+    world = story.world
+    world.sql(f"CREATE SCHEMA {world.name}")
+    world.sql(f"CREATE TABLE {world.table} (id bigint, value varchar(9) NOT NULL)")
+    with pytest.raises(AirflowFailException, match="Mend the file, or remove it"):
+        story.put("1.csv", "1,a").put("2.csv", "2,").world.merge().run()
+    world.remove("2.csv")
+    story.put("3.csv", "3,c").world.merge().run()
+    assert story.table() == "1,a 3,c"
+    assert [item for item in world.store.objects.list(f"s3://{world.bucket}/_glue_etl/") if "/refused/" in item.url]
+
+
+@pytest.mark.parametrize("cure", ["remove", "discard"])
+def test_giving_up_a_bad_snapshot_loads_the_good_one_before_it(story, cure):
+    world = story.set(mode="snapshot").load("1.csv", "1,a 2,a 3,a").world
+    story.put("2.csv", "1,b 2,b 3,b").put("3.csv", "1,c").stops("over half")
+    world.remove("3.csv") if cure == "remove" else discard(world.store, world.store.batch_ids()[-1], "cut", "the test")
+    assert story.run() == "1,b 2,b 3,b"

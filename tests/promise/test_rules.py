@@ -1,0 +1,92 @@
+"""The table remembers the rules that made it."""
+
+import pytest
+
+from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.cli.inspection.pipeline_status import status
+from airflow_glue_etl.cli.inspection.planner import Planner
+
+
+def notice(world):
+    return status(Clients(world.cloud.worker_client), world.pipeline, 1).notice
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "table"),
+    [
+        ({"key": ["id", "value"]}, {}, "1,b 2,c"),
+        ({}, {"key": ["id", "value"]}, "1,a 1,b 2,c"),
+        ({"mode": "append"}, {"mode": "scd2"}, "1,a 1,b 2,c"),
+        ({"mode": "append"}, {}, "1,b 2,c"),
+        ({"mode": "scd2"}, {}, "1,b 2,c"),
+        ({}, {"mode": "append"}, "1,a 1,b 2,c"),
+        ({"mode": "append"}, {"mode": "snapshot"}, "2,c"),
+    ],
+)
+def test_another_key_or_mode_waits_for_a_reset(story, before, after, table):
+    story.set(**before).load("1.csv", "1,a").load("2.csv", "1,b")
+    story.set(**after).stops("other rules.*reset").put("3.csv", "2,c").stops("other rules.*reset")
+    assert story.run(bookmark="reset") == table
+    assert notice(story.world) is None
+    if after.get("mode") == "scd2":
+        assert story.table("id, value, _is_current") == "1,a,False 1,b,True 2,c,True"
+
+
+def test_rows_of_files_that_are_gone_must_fit_the_new_key(story):
+    world = story.set(mode="append").load("1.csv", "1,a 1,b").load("2.csv", "2,c").world
+    world.remove("1.csv")
+    story.set().stops("Remove the duplicates", bookmark="reset")
+    world.sql(f"DELETE FROM {world.table} WHERE value = 'a'")
+    assert story.run() == "1,b 2,c"
+
+
+def test_a_changed_condition_is_told_until_a_reset_applies_it_under_the_guard(story, caplog):
+    world = story.set(delete_when="value = 'x'").load("1.csv", "1,a 2,x").world
+    assert story.set(delete_when="value = 'y'").run() == story.put("2.csv", "").run() == "1,a"
+    plan = Planner(Clients(world.cloud.worker_client), world.pipeline, lambda _: None).run()
+    assert all("made by other rules: the transform" in told for told in (caplog.text, notice(world), *plan.notes))
+    assert plan.notes
+    assert story.run(bookmark="reset") == "1,a 2,x"
+    assert notice(world) is None
+
+
+@pytest.mark.parametrize("mode", ["upsert", "scd2"])
+def test_a_reset_gives_what_a_new_pipeline_would_and_keeps_the_rows_of_files_that_are_gone(story, mode):
+    world = story.set(mode=mode, key="value").load("1.csv", "1,kept").load("2.csv", "2,a 3,b").world
+    world.remove("1.csv")
+    story.set(
+        {"null_values": ["a", "b"]}, {"on_bad_rows": "quarantine", "max_bad_rows": "100%"}, mode=mode, key="value"
+    )
+    story.put("3.csv", "4,c").stops("delete over half", bookmark="reset")
+    assert story.run(accept=True) == "1,kept 4,c"
+
+
+def test_a_version_may_be_added_beside_deletions(story):
+    story.set(delete_when="value = 'gone'").load("1.csv", "1,a,1 2,a,1", "id,value,rev")
+    story.load("2.csv", "1,gone,2", "id,value,rev").set(delete_when="value = 'gone'", version="rev")
+    assert story.put("3.csv", "2,b,2 3,b,1", "id,value,rev").run() == "2,b 3,b"
+    assert "target.version" in notice(story.world)
+    assert story.run(bookmark="reset") == "2,b 3,b"
+
+
+def test_a_new_table_asks_for_a_reset_once_the_batches_have_expired(story):
+    story.set(settings={"retention_days": 0}).load("1.csv", "1,a").world.table += "2"
+    with pytest.raises(Exception, match=r"new to this pipeline.*reset"):
+        story.set(settings={"retention_days": 0}).run()
+    assert story.run(bookmark="reset") == "1,a"
+
+
+def test_renaming_a_pipeline_invents_no_versions(story):
+    story.set(mode="scd2").put("1.csv", "1,a").put("2.csv", "1,b").put("3.csv", "1,a").run()
+    story.put("4.csv", "1,c", late=True).run()
+    story.world.remove("1.csv")
+    story.world.name += "b"
+    assert sorted(story.set(mode="scd2").run().split()) == ["1,a", "1,a", "1,b", "1,c"]
+
+
+def test_the_operator_alone_makes_its_rows_again_on_accept(story):
+    story.put("1.csv", "1,a 1,b").world.merge(mode="append", key=()).run()
+    with pytest.raises(Exception, match=r"other rules: mode was append.*accept=True"):
+        story.world.merge().run()
+    story.world.merge(accept=True).run()
+    assert story.table() == "1,b"
