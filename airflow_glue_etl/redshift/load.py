@@ -218,11 +218,12 @@ class TableLoad(Work):
             if len(plan.statements) <= MAX_STATEMENTS and plan.size <= MAX_BATCH_BYTES:
                 return replace(plan, retypes=retyping.transactions)
             if limit == 1:
-                raise PermanentError(
+                problem = (
                     f"Loading {self.target.table} takes {plan.size:,} bytes of SQL, and the Data API allows "
                     f"{MAX_BATCH_BYTES:,}. Drop some columns or shorten their names."
                 )
-            limit //= 2
+                self._set_aside(RefusedBatch(found.pending[0].number, problem), found.pending)
+            limit = max(1, limit // 2)
 
     def _circumstances(self, found: Backlog, receipt: Receipt, batches: Sequence[Manifest]) -> Circumstances:
         changes, totals = receipt.changes(self.rules), found.totals
