@@ -82,7 +82,7 @@ def test_a_table_that_is_made_again_is_loaded_again(story, ours, fails_first):
     world.sql(f"CREATE TABLE {world.table} (id bigint, value varchar(9) NOT NULL{ours})")
     assert "was dropped" in problems(world)[0]
     if fails_first:
-        story.put("2.csv", "2,").stops("null")
+        story.put("2.csv", "2,").stops("NULL")
     assert story.put("2.csv", "2,b").run() == "1,a 2,b"
     assert problems(world) == []
 
@@ -149,3 +149,20 @@ def test_giving_up_a_bad_snapshot_loads_the_good_one_before_it(story, cure):
     story.put("2.csv", "1,b 2,b 3,b").put("3.csv", "1,c").stops("over half")
     world.remove("3.csv") if cure == "remove" else discard(world.store, world.store.batch_ids()[-1], "cut", "the test")
     assert story.run() == "1,b 2,b 3,b"
+
+
+@pytest.mark.parametrize("mode", ["upsert", "scd2"])
+def test_the_column_that_marks_a_deletion_need_not_be_stored(story, mode):
+    story.set(settings={"transform": {"drop": ["op"]}}, mode=mode, delete_when="op = 'D'").load("1.csv", "1,a 2,a")
+    story.load("2.csv", "D,1, U,2,b", "op,id,value")
+    assert story.table() == ("2,b" if mode == "upsert" else "1,a 2,a 2,b")
+    assert not story.world.sql(
+        f"SELECT 1 FROM svv_columns WHERE table_schema = '{story.world.name}' AND column_name = 'op'"
+    )
+
+
+def test_a_snapshots_row_in_quarantine_leaves_the_stored_one(story):
+    story.set(settings={"on_bad_rows": "quarantine"}, mode="snapshot").load("1.csv", "1,1 2,1 3,1 4,1")
+    assert story.put("2.csv", "1,2 2,bad 3,2").run() == "1,2 2,1 3,2"
+    story.put("3.csv", "1,3 2,3 3,too,many").stops("among its rows in quarantine")
+    assert story.run(accept=True) == "1,3 2,3"

@@ -81,7 +81,8 @@ def test_renaming_a_pipeline_invents_no_versions(story):
     story.put("4.csv", "1,c", late=True).run()
     story.world.remove("1.csv")
     story.world.name += "b"
-    assert sorted(story.set(mode="scd2").run().split()) == ["1,a", "1,a", "1,b", "1,c"]
+    history = story.table("_valid_from, value, _is_current")
+    assert story.set(mode="scd2").run("_valid_from, value, _is_current") == history
 
 
 def test_the_operator_alone_makes_its_rows_again_on_accept(story):

@@ -17,6 +17,7 @@ from airflow_glue_etl.pipeline.run_plan import Progress, RunPlan
 from airflow_glue_etl.pipeline.sources.base import CrawlStep, FileState, Readings, SourceKind, not_crawled
 from airflow_glue_etl.pipeline.sources.crawler import exclusions, the_table
 from airflow_glue_etl.pipeline.sources.no_crawler import DefineTable
+from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
@@ -38,7 +39,9 @@ class FileSource(SourceKind):
         # Which files a user's own script reads is up to it and to Glue's bookmark, so each rewrite counts as new.
         mode = pipeline.target.mode if pipeline.target and pipeline.job.built_in else "append"
         on_rewrite = source.on_rewrite if pipeline.job.built_in else "new_delivery"
-        self.rules = SourceRules(path, source.exclude, delivery, source.complete_marker, False, mode, on_rewrite)
+        target = pipeline.target
+        table = str(TableName.parse(target.table)) if target and target.table and not target.path else None
+        self.rules = SourceRules(path, source.exclude, delivery, source.complete_marker, False, mode, on_rewrite, table)
         if not self.crawls:
             name = re.sub(r"\W", "_", f"{pipeline.name}_source".lower())
             self.catalog_table = CatalogTable(pipeline.catalog_database, name)
@@ -71,8 +74,9 @@ class FileSource(SourceKind):
         progress(f"Listing {rules.path}")
         index, objects = JournalIndex.read(store), list(store.objects.list(rules.path))
         deliveries, waiting = rules.deliveries(objects)
-        plan.new_files = [file.url for file in NextEntry(store, index, rules, objects).entry().files]
-        if waiting:
+        found = NextEntry(store, index, rules, objects)
+        plan.new_files = [file.url for file in found.entry().files]
+        if waiting := [item for item in waiting if item.url not in found.seen.known]:
             plan.notes.append(f"Files that wait for a {rules.complete_marker} in their folder: {len(waiting):,}.")
         return [item for delivery in deliveries for item in delivery]
 
@@ -97,7 +101,7 @@ class FileSource(SourceKind):
             elif known and (name, known.delivery) in readings:
                 files[item.url] = readings[name, known.delivery][1]
             elif item.url in waiting:
-                files[item.url] = FileState("waiting", f"its folder has no {rules.complete_marker}")
+                files[item.url] = FileState("waiting", f"its folder has no {rules.complete_marker} that is newer")
             else:
                 seen = "journalled, but no batch has it" if known else "no run has seen it"
                 files[item.url] = FileState("unread", f"changed since it was read; {seen}" if name in latest else seen)

@@ -62,7 +62,7 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
 def keep_later_columns(load: KeyedLoad, batches: Sequence[Manifest], table: Collection[str]) -> list[str]:
     """A row from before a column's first delivery leaves the stored value as it is."""
     rows, kept = load.rows, []
-    oldest = min((file.place for batch in batches for file in batch.sources), default=0)
+    oldest = min((file.delivery for batch in batches for file in batch.sources), default=0)
     columns = [{column.name: column for column in batch.columns} for batch in batches]
     for field in (field for field in load.values if field.stored in table):
         lacking = [str(batch.number) for batch, own in zip(batches, columns, strict=True) if field.name not in own]

@@ -136,6 +136,8 @@ class _Load:
             return self._remake(None, corrects)
         load = KeyedLoad(target, self.fields, rows, given.shared)
         steps = Steps(load.create_tombstones(() if self.forgets_deletions else self.table.tombstones))
+        if target.mode == "upsert":
+            steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns)
         steps.statements += ordering.both_meanings_agree(load) if in_doubt else []
         steps.statements += [ordering.put_corrections_in_place(rows)] if corrects else []
         if target.mode == "scd2":
@@ -143,7 +145,6 @@ class _Load:
             judge = [*history.adopt_rows(load), *load.judge(), *history.drop_repeats(load)]
             closed = history.close_versions(load, every_key=bool(self.remade_by))
             return steps + Steps([*judge, *load.write(), closed], load.tallies())
-        steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns)
         steps += self._remake(load, corrects)
         if target.delete_when and (target.version or target.insert_only):
             steps += ordering.clear_deleted(load)

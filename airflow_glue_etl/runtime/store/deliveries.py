@@ -58,6 +58,8 @@ class SourceRules:
     """Whether the user named the files one by one. Then none is hidden, and together they are one snapshot."""
     mode: str = "append"
     on_rewrite: str | None = None
+    table: str | None = None
+    """The Redshift table that a pipeline loads."""
 
     @property
     def is_keyed(self) -> bool:

@@ -14,6 +14,8 @@ from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.predecessor import predecessor
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
@@ -31,6 +33,12 @@ class NextEntry:
         self.store, self.index, self.rules, self.objects = store, index, rules, objects
         self.seen = Recognition(store, index, rules, [item for item in objects if rules.is_data(item)])
         self.number = max(index.delivery, not_before)
+        if rules.table and not index.number:
+            before = predecessor(store, rules.path, rules.table)
+            self.number = max(self.number, before.delivery)
+            for item in self.seen.items:
+                if (file := before.files.get(item.url)) and (file.etag, file.size) == (item.etag, item.size):
+                    self.seen.known[item.url] = file
         self.unloaded: list[Manifest] = []
         """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
 
@@ -166,9 +174,9 @@ def journal_again(store: Store, given_up: str) -> None:
 
 
 def _unloaded_batches(store: Store) -> list[Manifest]:
-    """The sealed batches that no target has a receipt for, oldest first."""
-    loaded = {batch for receipt in store.read_all(Receipt) for batch in receipt.batches}
-    return store.manifests(batch for batch in store.batch_ids() if batch not in loaded)
+    """The sealed batches that wait for a load, oldest first."""
+    done = {*store.read(DiscardedBatches).batches, *chain(*(receipt.batches for receipt in store.read_all(Receipt)))}
+    return store.manifests(batch for batch in store.batch_ids() if batch not in done)
 
 
 def _forget_columns(store: Store, batches: Iterable[Manifest]) -> None:

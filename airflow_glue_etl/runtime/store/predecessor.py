@@ -1,0 +1,30 @@
+"""A renamed pipeline has a new folder, and takes the order of deliveries over from its old one."""
+
+from botocore.exceptions import ClientError
+
+from airflow_glue_etl.runtime.s3 import error_code, in_parallel
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.receipt import Receipt
+
+
+def predecessor(store: Store, source: str, table: str) -> JournalIndex:
+    """The journal of the last pipeline beside this one that loaded this source into this table; empty if none did."""
+    staging = store.root.rstrip("/").rpartition("/")[0] + "/"
+
+    def journal(name: str) -> JournalIndex:
+        other = Store(store.objects.client, staging + name)
+        loaded = any(receipt.target.endswith(f"/{table}") for receipt in other.read_all(Receipt))
+        return JournalIndex.read(other) if loaded else JournalIndex()
+
+    try:
+        found = in_parallel(journal, store.objects.folders(staging))
+    except ClientError as error:
+        if error_code(error) != "AccessDenied":  # A role may be confined to its own pipeline's folder.
+            raise
+        found = []
+    return max(
+        (each for each in found if each.sources[-1:] == [source]),
+        key=lambda each: each.delivery,
+        default=JournalIndex(),
+    )
