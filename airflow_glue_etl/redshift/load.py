@@ -78,6 +78,8 @@ class TableLoad(Work):
         receipt = self.store.read(Receipt, str(self.destination))
         if finished is None:
             if self.of_pipeline and self._is_up_to_date(sealed, receipt):
+                if receipt.target and not receipt.rules:  # as in format version 1
+                    self.store.write(replace(receipt, rules=self.rules), receipt.target)
                 return self._finish(sealed, receipt)
             if not self.attempt.first and (live := self.warehouse.find_live(self._name(self.attempt.task))):
                 log.info("Found statement %s, which an earlier try started.", live.statement_id)
