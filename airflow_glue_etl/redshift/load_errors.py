@@ -11,7 +11,7 @@ from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
-from airflow_glue_etl.runtime.store.table_rules import RESET, rewrite_message
+from airflow_glue_etl.runtime.store.table_rules import rewrite_message, shrink_message
 
 
 def was_overtaken(failed: StatementFailed) -> bool:
@@ -47,7 +47,7 @@ def explain(
                 "Set target.version to a column that does."
             )
         case "shrink", int(batch):
-            return RefusedBatch(batch, f"The newest snapshot would delete over half of {table}. {ACCEPT_ADVICE}")
+            return RefusedBatch(batch, shrink_message(str(table), "snapshot"))
         case "older", int(batch):
             problem = (
                 f"The newest snapshot has rows with a lower {target.version} than {table}, so it may be an old one."
@@ -57,11 +57,7 @@ def explain(
             problem = f"The newest snapshot would delete rows of {table} that may be among its rows in quarantine."
             return RefusedBatch(batch, f"{problem} {ACCEPT_ADVICE}")
         case "remade", int(batch):
-            return RefusedBatch(
-                batch,
-                f"Making the rows of {table} again would delete over half of them. If that is right, run again with "
-                f'{{"accept": true}}; if not, change the settings back and run with {RESET}.',
-            )
+            return RefusedBatch(batch, shrink_message(str(table), "upsert"))
         case "leftovers", _:
             return PermanentError(
                 f"{table} has rows of files that are gone, and they are not one for each ({', '.join(target.key)}). "

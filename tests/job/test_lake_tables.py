@@ -191,6 +191,15 @@ def test_an_older_snapshot_that_comes_late_is_stopped(table, older):
     assert silver.load()() == "1,2 2,2 3,3"
 
 
+def test_a_downstream_stops_at_an_older_snapshot_that_shares_a_run_with_a_newer(table):
+    bronze = table(**APPEND).put("new", "1,2").put("late", "1,1").load()
+    silver = table(bronze, **SNAPSHOT, version="v")
+    with pytest.raises(PermanentError, match="older than the table"):
+        silver.load()
+    bronze.put("newest", "1,3").load()
+    assert silver.load()() == "1,3"
+
+
 def test_a_file_from_before_a_column_leaves_its_stored_value(table):
     def note_came_last(*arguments):
         batch, known = build_batch(*arguments)

@@ -43,8 +43,8 @@ def test_no_crash_shows_half_a_batch_or_doubles_one(world):
     bronze = layer(world, "bronze", source={"path": world.source, "on_rewrite": "correction"})
     world.deliver("a.csv", csv((1, "a")))
     bronze.run(bookmark="pause")
-    world.deliver("a.csv", csv((1, "again")))
-    world.deliver("b.csv", csv((2, "b")))
+    world.deliver("a.csv", csv((1, "again", None), header="id,value,note"))
+    world.deliver("b.csv", csv((2, "b", "new"), header="id,value,note"))
     run = bronze.dag_run()
     run.crawl.run()
     # With the version written but not the manifest; then sealed, but with the bookmark unmoved.
@@ -135,3 +135,30 @@ def test_a_snapshot_replaces_the_table_here_and_downstream_unless_it_would_lose_
     assert counts(silver.run(bookmark="reset")) == {"superseded": 3}
     assert counts(gold.run(accept=True)) == changes
     assert table_rows(silver) == table_rows(gold) == [(1, "b"), (4, "b")]
+
+
+def test_the_log_says_that_rows_were_made_by_other_rules_until_a_reset(world, caplog):
+    world.deliver("a.csv", csv((1, "a"), (2, "a")))
+    layer(world, "silver", target={"key": ["id"]}).run()
+    silver = layer(world, "silver", target={"key": ["id"]}, transform={"filter": "id != 2"})
+    world.deliver("b.csv", csv((3, "b")))
+    for conf, rows in ({}, [(1, "a"), (2, "a"), (3, "b")]), ({"bookmark": "reset"}, [(1, "a"), (3, "b")]):
+        caplog.clear()
+        silver.run(**conf)
+        assert table_rows(silver) == rows
+        assert ("the transform changed since" in caplog.text) == (not conf)
+
+
+def test_a_corrected_file_keeps_its_place_here_and_downstream(world):
+    silver = layer(world, "silver", target={"key": ["id"]})
+    world.deliver("1.csv", csv((1, "old"), (2, "typo"), (3, "void")))
+    world.deliver("2.csv", csv((1, "new")))
+    silver.run()
+    layer(world, "gold", silver, {"key": ["id"]}).run()
+    world.deliver("1.csv", csv((1, "old"), (2, "mended")))
+    with pytest.raises(AirflowFailException, match=r"source\.on_rewrite"):
+        silver.run()
+    silver = layer(world, "silver", target={"key": ["id"]}, source={"path": world.source, "on_rewrite": "correction"})
+    gold = layer(world, "gold", silver, {"key": ["id"]})
+    silver.run(), gold.run()
+    assert table_rows(silver) == table_rows(gold) == [(1, "new"), (2, "mended")]

@@ -4,6 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from botocore.exceptions import ClientError
@@ -65,15 +66,15 @@ class Publish(Work):
         super().__init__(aws, attempt)
         self.store, self.days = Store(aws.s3, target.pipeline.root), target.pipeline.retention_days
         self.path, self.table = target.location, target.catalog_table
-        self.versions = TableVersions(self.store.objects, self.path)
+        self.target, self.versions = target, TableVersions(self.store.objects, self.path)
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         # In this order: each sealed batch then has its version, and no version is older than what the catalog showed.
         sealed = self.store.batch_ids()
         existing = find_table(self.aws, self.table.database, self.table.name)
         listing = self.versions.sealed(self.store)
-        newest = self.versions.read(max(listing)) if listing else None
-        if newest:
+        if listing:
+            newest = self.versions.read(max(listing))
             if not self._point(existing, newest):
                 return self.back_off()
             if not listing[newest.id]:
@@ -83,8 +84,14 @@ class Publish(Work):
         receipt = self.store.read(Receipt, self.path)
         if pending := self.store.manifests(batch for batch in sealed if batch not in receipt.batches):
             known = receipt.batches | {batch.id: self._entry(batch, batch.id in listing) for batch in pending}
-            receipt = Receipt(self.path, {batch: entry for batch, entry in known.items() if batch >= sealed[0]})
+            kept = {batch: entry for batch, entry in known.items() if batch >= sealed[0]}
+            receipt = replace(receipt, target=self.path, batches=kept)
+            for batch in pending:
+                if batch.rules and known[batch.id]["state"] == "loaded":
+                    receipt = receipt.after([batch], batch.rules)
             self.store.write(receipt, receipt.target)
+        if notice := self.target.mixed_rules(self.store):
+            log.warning("%s", notice)
         return self._finish(sealed, receipt)
 
     def _point(self, existing: Mapping[str, Any], version: TableVersion) -> bool:

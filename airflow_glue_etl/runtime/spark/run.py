@@ -12,7 +12,7 @@ from airflow_glue_etl.runtime.errors import PERMANENT_MARK, PermanentError
 from airflow_glue_etl.runtime.ingest.sealing import seal_and_remember, seal_in_turn
 from airflow_glue_etl.runtime.spark.build import Gate, Input, build_batch
 from airflow_glue_etl.runtime.spark.lake.table import LakeTable
-from airflow_glue_etl.runtime.spark.lake.upstream import read_upstream
+from airflow_glue_etl.runtime.spark.lake.upstream import UpstreamRows
 from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.store.journal import files_to_read
 from airflow_glue_etl.runtime.store.notes import TableTypes
@@ -26,12 +26,14 @@ def run(work: JobWork, numbers: Collection[int], gate: Gate | None = None) -> Ma
     if not numbers:
         print("Nothing is new.")
         return None
-    if work.spec.format == "pipeline":
-        return write_and_seal(work, read_upstream(work, numbers), gate)
-    files, complete = files_to_read(work.store, numbers, work.spec.source)
+    upstream = UpstreamRows(work, numbers) if work.spec.format == "pipeline" else None
+    files, complete = (
+        (upstream.files, upstream.complete) if upstream else files_to_read(work.store, numbers, work.spec.source)
+    )
 
     def seal(files: list[SourceFile], batch_id: str) -> Manifest:
-        return write_and_seal(replace(work, batch_id=batch_id), Input(files, complete), gate)
+        source = upstream.read(files) if upstream else Input(files, complete)
+        return write_and_seal(replace(work, batch_id=batch_id), source, gate)
 
     return seal_in_turn(work.spec, files, work.batch_id, seal)
 

@@ -43,7 +43,8 @@ def shrink_message(table: str, mode: str) -> str:
     if mode == "snapshot":
         return f"The newest snapshot would delete over half of {table}. {SNAPSHOT_ADVICE}"
     return (
-        f"Making the rows again would delete over half of {table}. {_ACCEPT}; if not, mend the settings or the files."
+        f"Making the rows again would delete over half of {table}. {_ACCEPT}; if not, put the settings or the "
+        f"files right, and run with {RESET}."
     )
 
 

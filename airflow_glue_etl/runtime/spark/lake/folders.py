@@ -56,7 +56,7 @@ def in_first_places(work: JobWork, frame: DataFrame, files: Iterable[SourceFile]
 
 def moved(files: Iterable[SourceFile]) -> list[SourceFile]:
     """The rewritten files whose place depends on `source.on_rewrite`."""
-    return [file for file in files if file.first not in (0, file.delivery)]
+    return [file for file in files if file.place != file.delivery]
 
 
 def listed(work: JobWork, files: Iterable[SourceFile]) -> DataFrame:

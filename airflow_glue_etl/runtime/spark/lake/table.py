@@ -87,7 +87,7 @@ class LakeTable:
 
     def _corrected(self, batch: Manifest) -> Manifest:
         """With each rewritten file and its rows in the place that the file first had."""
-        places = {file.delivery: file.first or file.delivery for file in batch.sources}
+        places = {file.delivery: file.place for file in batch.sources}
         if batch.rows:
             rows = in_first_places(self.work, self.work.frame(batch), moved(batch.sources))
             batch = replace(batch, data=write_frame(self.work, rows, self.work.folder("corrected")))
@@ -111,8 +111,8 @@ class LakeTable:
     def _append(self, batch: Manifest, version: TableVersion) -> TableVersion:
         gone = self._replaced(batch)
         if not self.work.spec.on_rewrite:
-            known = {(held.file.name, held.file.delivery) for held in gone}
-            rewritten = {file.name for file in batch.sources if (file.name, file.delivery) not in known}
+            known = {held.file.version for held in gone}
+            rewritten = {file.name for file in batch.sources if file.version not in known}
             earlier = {held for held in self.last.held if held.file.name in rewritten}
             if (stored := read_held(self.work, self.last, earlier)) is not None:
                 new = conformed(self.work.frame(batch), version) if batch.rows else None
@@ -175,14 +175,14 @@ class LakeTable:
 
     def _replaced(self, batch: Manifest) -> set[KeptFile]:
         """The kept files that the batch has read again or corrects. Other content under one of their names stays."""
-        read = {(file.name, file.delivery) for file in batch.sources}
+        read = {file.version for file in batch.sources}
         # What was loaded as a correction has another place once it is read as a new delivery.
         objects = {(file.name, file.etag, file.size, file.modified) for file in batch.sources}
         corrected = {file.name for file in batch.sources if self.work.spec.on_rewrite == "correction"}
         return {
             held
             for held in self.last.held
-            if ((file := held.file).name, file.delivery) in read
+            if (file := held.file).version in read
             or (file.first == file.delivery and (file.name, file.etag, file.size, file.modified) in objects)
             or file.name in corrected
         }
