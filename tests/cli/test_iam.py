@@ -59,7 +59,7 @@ def test_airflow_and_copy_may_do_all_that_runs_do_and_nothing_else(etl, world, a
 
     assert refused(found["airflow"], asked) == refused(found["copy"], copied) == set()
     assert unused(found["airflow"], asked) == ON_KILL
-    assert unused(found["copy"], copied) == {"s3:ListBucket"}  # which AWS documents as needed by any COPY
+    assert unused(found["copy"], copied) == set()
     elsewhere = {
         ("s3:PutObject", f"arn:aws:s3:::{world.bucket}/raw/1.csv"),
         ("s3:GetObject", f"arn:aws:s3:::{world.bucket}/etl/{world.name}_other/x"),

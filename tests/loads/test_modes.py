@@ -12,7 +12,7 @@ def deliver_and_run(world, name, content, **conf):
 
 
 def test_append_keeps_equal_rows_and_replaces_a_file_that_is_read_again(world):
-    world.configure({"mode": "append"})
+    world.configure({"mode": "append"}, {"on_rewrite": "correction"})
     deliver_and_run(world, "1.csv", csv((1, "a"), (1, "a")))
     deliver_and_run(world, "2.csv", csv((1, "a"), (2, "b")))
     assert counts(world.run(bookmark="reset")) == {"inserted": 4, "deleted": 4}

@@ -86,6 +86,7 @@ def test_a_discarded_batch_is_recorded_and_never_loaded(world):
     assert world.rows() == [(2, "kept")]
     assert world.sql(f"SELECT state FROM {world.name}._orders_ledger ORDER BY batch_id") == [
         ("discarded",),
+        ("superseded",),  # read again, without the columns that the discarded batch taught
         ("loaded",),
     ]
 

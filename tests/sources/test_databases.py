@@ -31,6 +31,7 @@ def test_jdbc_reads_past_its_bookmark_and_a_crash_before_the_commit_doubles_noth
     assert world.glue.get_job(JobName=world.pipeline.job_name)["Job"]["Connections"]["Connections"] == ["shop"]
 
     shop("INSERT INTO changes VALUES (4, 2, 'b'), (5, 3, 'b')")
+    shop("ALTER TABLE changes ADD COLUMN more integer")  # which the job notes after its seal
     world.faults.add("s3", "PutObject", "deny", match="notes/columns")
     with pytest.raises((AirflowException, AirflowFailException), match="AccessDenied"):
         world.run()

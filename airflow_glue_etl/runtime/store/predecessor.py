@@ -1,5 +1,8 @@
 """A renamed pipeline has a new folder, and takes the order of deliveries over from its old one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.runtime.s3 import error_code, in_parallel
@@ -8,21 +11,30 @@ from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.receipt import Receipt
 
 
+@contextmanager
+def _unless_denied() -> Iterator[None]:
+    """A role may be confined to some pipelines' folders."""
+    try:
+        yield
+    except ClientError as error:
+        if error_code(error) != "AccessDenied":
+            raise
+
+
 def predecessor(store: Store, source: str, table: str) -> JournalIndex:
     """The journal of the last pipeline beside this one that loaded this source into this table; empty if none did."""
     staging = store.root.rstrip("/").rpartition("/")[0] + "/"
 
     def journal(name: str) -> JournalIndex:
         other = Store(store.objects.client, staging + name)
-        loaded = any(receipt.target.endswith(f"/{table}") for receipt in other.read_all(Receipt))
-        return JournalIndex.read(other) if loaded else JournalIndex()
+        with _unless_denied():
+            if any(receipt.target.endswith(f"/{table}") for receipt in other.read_all(Receipt)):
+                return JournalIndex.read(other)
+        return JournalIndex()
 
-    try:
+    found = []
+    with _unless_denied():
         found = in_parallel(journal, store.objects.folders(staging))
-    except ClientError as error:
-        if error_code(error) != "AccessDenied":  # A role may be confined to its own pipeline's folder.
-            raise
-        found = []
     return max(
         (each for each in found if each.sources[-1:] == [source]),
         key=lambda each: each.delivery,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import md5
@@ -17,7 +17,7 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.records import SourceFile, Version, batch_number
 
 _SERIAL = re.compile(r"[0-9a-f-]*\d[0-9a-f-]*")
-_MOST_NAMELESS_SUSPECTS = 20
+_MOST_SUSPECTS = 20
 _CLOCK_SKEW = 3_600_000_000
 _MANIFESTS_AT_ONCE = 50
 
@@ -67,38 +67,35 @@ class Recognition:
         sizes = {item.size for item in items}
         alike: dict[tuple[int, str], list[SourceFile]] = {}
         for file in (*self.index.files.values(), *reversed(self.index.gone.values())):
-            if file.size in sizes:
-                vanished = file.url in self.index.files and file.version not in self._taken
-                for trait in (f"etag {file.etag}", f"name {_base(file.url)}", *["vanished"] * vanished):
+            if file.size in sizes and file.version not in self._taken:
+                vanished = [f"etag {file.etag}", "vanished"] if file.url in self.index.files else []
+                for trait in (f"name {_base(file.url)}", *vanished):
                     alike.setdefault((file.size, trait), []).append(file)
-        suspects = {item: list(self._suspects(item, alike)) for item in items}
+        suspects = {item: files for item in items if (files := self._suspects(item, alike))}
         self._read(f for item, files in suspects.items() for f in files if (f.etag, f.size) != (item.etag, item.size))
-        matches = in_parallel(lambda item: [file for file in suspects[item] if self._is_same(item, file)], items)
+        matches = in_parallel(lambda item: [file for file in suspects[item] if self._is_same(item, file)], suspects)
         # A file that is still in its place is the delivery, and any other is its copy.
-        pairs = sorted(zip(items, matches, strict=True), key=lambda pair: all(f.url != pair[0].url for f in pair[1]))
+        pairs = sorted(zip(suspects, matches, strict=True), key=lambda pair: all(f.url != pair[0].url for f in pair[1]))
         for item, files in pairs:
             fitting = (file for file in files if file.version not in self._taken or self._is_copy(item, file))
             if found := next(fitting, None):
                 self._take(item, found)
 
-    def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> Iterator[SourceFile]:
-        if own := self.index.at(item.url):
-            yield own
-        vanished = alike.get((item.size, "vanished"), [])
-        others = [
-            *alike.get((item.size, f"name {_base(item.url)}"), []),
-            *(file for file in alike.get((item.size, f"etag {item.etag}"), []) if file.url in self.index.files),
-            *(vanished if len(vanished) <= _MOST_NAMELESS_SUSPECTS else []),
-        ]
-        for file in sorted(dict.fromkeys(others), key=lambda file: not self._is_copy(item, file)):
-            if file != own and self._may_have_moved(item, file):
-                yield file
+    def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> list[SourceFile]:
+        """The likeliest first: the file at its URL, then those at the end of its path, then any that are alike."""
+        folders = self._relative(item.url).split("/")
+        ends = (
+            source + "/".join(folders[n:]) for n in range(len(folders)) for source in {self.path, *self.index.sources}
+        )
+        others = [file for url in ends if (file := self.index.at(url)) and file.size == item.size]
+        for trait in f"name {_base(item.url)}", f"etag {item.etag}", "vanished":
+            others += alike.get((item.size, trait), [])[:_MOST_SUSPECTS]
+        moved = (file for file in others if self._may_have_moved(item, file))
+        return list(dict.fromkeys(filter(None, [self.index.at(item.url), *moved])))
 
     def _may_have_moved(self, item: S3Object, file: SourceFile) -> bool:
         """Not if the paths differ only in a date or a number, as those of a series do, or in a `key=value` folder."""
         old, new = self._relative(file.url), self._relative(item.url)
-        if file.version in self._taken and not self._is_copy(item, file):
-            return False
         return old == new or (_SERIAL.sub("", old) != _SERIAL.sub("", new) and _labels(old) == _labels(new))
 
     def _is_copy(self, item: S3Object, file: SourceFile) -> bool:
