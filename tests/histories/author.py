@@ -1,0 +1,263 @@
+"""Makes up a history from a seed, playing each step as it goes, and writes it down as Python that plays it again."""
+
+import inspect
+import random
+from dataclasses import replace
+
+from tests.histories.bucket import encode
+from tests.histories.model import ONLY_IF_DECLARED, PLAIN, UNREADABLE, File, Settings
+from tests.histories.player import Player
+
+BOOKMARKS = ["enable"] * 7 + ["pause", "range", "rewind", "reset", "reset", "disable"]
+
+
+def play(world, seed, spark=False):
+    author = Author(world, seed, spark)
+    try:
+        author.write()
+    except Exception as error:
+        stops = [f"# stopped: {message}" for message in author.player.stops]
+        error.add_note("\n".join([f"\nHistory {seed}:", *author.script, *stops]))
+        raise
+    return author
+
+
+class Author:
+    def __init__(self, world, seed, spark):
+        self.random = random.Random(seed)
+        self.route = self.pick(["s3", "s3", "spark"] if spark else ["pipeline"] * 7 + ["operator"] * 2 + ["shared"])
+        settings = self.settings()
+        self.unloads = settings.mode == "snapshot" and self.chance(0.2)
+        self.notes = self.pick([0, 0.5, 0.5, 1])
+        self.number, self.lines, self.files = 0, [], []
+        self.in_order = True
+        """Whether the bucket alone still tells the order of the deliveries, as a new journal needs."""
+        arguments = (self.route, settings, self.pick(["correction", "new_delivery"]), self.chance(0.6))
+        self.script = [f"player = Player(world, {', '.join(map(repr, arguments))})"]
+        self.player = Player(world, *arguments)
+        self.model = self.player.model
+
+    def pick(self, choices):
+        return self.random.choice(list(choices))
+
+    def chance(self, share):
+        return self.random.random() < share
+
+    def do(self, step, *arguments, **options):
+        method = getattr(self.player, step)
+        defaults = {name: each.default for name, each in inspect.signature(method).parameters.items()}
+        shown = [f"{name}={value!r}" for name, value in options.items() if value != defaults.get(name, ...)]
+        self.script.append(f"player.{step}({', '.join([*map(repr, arguments), *shown])})")
+        method(*arguments, **options)
+
+    def write(self):
+        self.deliver()
+        if self.route == "shared":
+            self.do("deliver", self.name("other/"), self.file())
+        changes = self.changes()
+        for _ in range(self.random.randint(3, 4 if self.route in ("s3", "spark") else 6)):
+            if self.chance(0.5):
+                self.run()
+            while self.random.choices(list(changes), list(changes.values()))[0]() is False:
+                pass
+        self.do("settle")
+        self.do("run", bookmark="reset" if self.route != "operator" and self.chance(0.2) else "enable")
+
+    def changes(self):
+        """Each with its weight. One that does not suit the history so far gives False."""
+        if self.unloads:
+            return {self.deliver: 3, self.change_warehouse: 1}
+        if self.route == "shared":
+            return {self.deliver: 8, self.touch: 1, self.change_warehouse: 1}
+        bucket = {self.deliver: 7, self.late: 1, self.touch: 2, self.move: 2, self.copy: 1, self.rewrite: 4}
+        return bucket | {self.remove: 2, self.undelete: 4, self.edit_rules: 4, self.edit: 2, self.change_warehouse: 2}
+
+    # Settings
+
+    def settings(self):
+        declared = tuple(name for name in ("id", "at", "amount", "day") if self.chance(0.5))
+        settings = Settings(
+            declared=declared,
+            optional=self.chance(0.6),
+            quarantine=self.chance(0.4),
+            on_rewrite=self.pick([None, None, "correction", "new_delivery"]),
+            format=self.pick(["csv", "csv", "csv", "json"]),
+            retention_days=self.pick([7, 7, 0]),
+            key=self.pick([("id",), ("id",), ("id", "shop")]),
+            drop=self.pick([(), (), ("op",), ("note",)]),
+            filter=self.route == "spark" and self.chance(0.5),
+        )
+        return replace(settings, rename="note" not in settings.drop and self.chance(0.2), **self.mode())
+
+    def mode(self):
+        modes = {"shared": ["upsert", "upsert", "append"], "s3": ["upsert", "append", "snapshot"]}
+        mode = self.pick(modes.get(self.route, ["upsert", "upsert", "upsert", "append", "append", "snapshot", "scd2"]))
+        feed, in_redshift = mode in ("upsert", "scd2"), self.route != "s3"
+        version, deletes = feed and self.chance(0.5), feed and in_redshift and self.chance(0.5)
+        first_stays = mode in ("upsert", "snapshot") and self.route == "pipeline" and not (version or deletes)
+        insert_only = ("amount",) if first_stays and self.chance(0.3) else ()
+        return {"mode": mode, "version": version, "deletes": deletes, "insert_only": insert_only}
+
+    # Data
+
+    def name(self, folder="", suffix=None):
+        self.number += 1
+        return f"{folder}{self.number:03}{suffix or '.' + self.model.settings.format}"
+
+    def file(self, ids=(1, 2, 3), rows=None):
+        """Never the bytes of an earlier file, which would be that file moved."""
+        settings = self.model.settings
+        names = ["id", "shop", "value", "at", "op", "amount", "day", *["note"] * self.chance(self.notes)]
+        if rows is None:
+            count = self.pick([0, 1, 1, 2, 2, 3, 3, 4] if self.files and len(ids) > 2 else [2, 3])
+            rows = [self.row(ids) for _ in range(count)]
+            if settings.mode == "snapshot" or settings.insert_only:
+                rows = list({row["id"]: row for row in rows}.values())
+            if rows and self.chance(0.2):
+                rows[-1] = self.spoil(rows[-1])
+        if self.chance(0.2):
+            self.random.shuffle(names)
+        lines = tuple("|".join(row.get(name, "") for name in names) + row.get("excess", "") for row in rows)
+        form = "json" if settings.format == "json" else self.pick([",", ",", ",", ";", "gzip"])
+        file = File("|".join(names), lines, form)
+        if encode(file) in map(encode, self.files):
+            return self.file(ids)
+        self.files.append(file)
+        return file
+
+    def row(self, ids):
+        settings = self.model.settings
+        if (earlier := [row for row in self.lines if int(row["id"]) in ids]) and self.chance(0.3):
+            return self.pick(earlier)
+        row = {"id": str(self.pick(ids)), "shop": self.pick("nns"), "op": self.pick("UUUD")}
+        if not (settings.deletes and row["op"] == "D" and self.chance(0.4)):
+            row |= {"value": self.pick("abc"), "at": self.pick([*"112233", ""]), "note": self.pick(["x", "y", ""])}
+            for name, plain in PLAIN.items():
+                row[name] = self.pick([*plain, "", *(ONLY_IF_DECLARED[name] if name in settings.declared else ())])
+        self.lines.append(row)
+        return row
+
+    def spoil(self, row):
+        """A guess takes any value of the first run, so only a declared column has bad values."""
+        settings = self.model.settings
+        faults = [{name: UNREADABLE} for name in ("amount", "day") if name in settings.declared]
+        if settings.mode != "snapshot":  # where a row with no key might be any of the stored ones
+            faults += [{"id": ""}, {"excess": "|1|2"}]
+        return row | self.pick(faults or [{}])
+
+    # The bucket
+
+    def single_files(self):
+        return [name for name in self.model.present if name and not name.endswith("/")]
+
+    def deliver(self):
+        if self.unloads or (self.model.settings.mode == "snapshot" and self.chance(0.4)):
+            newest = [name for name in list(self.player.paths)[-1:] if name.endswith("/") and self.in_order]
+            folder = "" if self.unloads else self.pick([*newest, *newest, self.name(suffix="/")])
+            marked = bool(self.player.paths) and (bool(folder) or self.model.settings.delivery == "folder")
+            parts = (self.file(ids=(1, 2)), self.file(ids=(3, 4)))
+            self.do("deliver_parts", folder, parts, run_half_way=marked and self.chance(0.5))
+        else:
+            other = self.route == "shared" and self.files and self.chance(0.4)
+            self.do("deliver", self.name("other/" if other else ""), self.file())
+
+    def late(self):
+        self.disturb("deliver", self.name(), self.file(), late=True)
+
+    def disturb(self, step, *arguments, **options):
+        self.in_order = False
+        self.do(step, *arguments, **options)
+
+    def touch(self):
+        names = [name for name in self.single_files() if not name.startswith("other/")]
+        return bool(names) and self.disturb("touch", self.pick(names), new_etag=self.chance(0.5))
+
+    def move(self):
+        folder = "" if self.model.settings.mode == "snapshot" else "archive/"  # a subfolder would be one snapshot
+        names = self.single_files()
+        return bool(names) and self.disturb("move", self.pick(names), self.name(folder), new_etag=self.chance(0.3))
+
+    def copy(self):
+        files = [self.model.present[name].files[0] for name in self.single_files()]
+        if not (files := [file for file in files if self.files.count(file) == 1]):
+            return False
+        self.files.append(self.pick(files))
+        return self.do("deliver", self.name(), self.files[-1])
+
+    def rewrite(self):
+        """Also the reuse of a removed file's name."""
+        known = self.player.removed | {name: self.model.present[name] for name in self.single_files()}
+        settings = self.model.settings
+        # A correction may uncover older rows, which are beyond reach once their files are gone.
+        uncovers = settings.mode != "append" and (settings.on_rewrite or self.player.meaning) == "correction"
+        if not known or (uncovers and self.model.gone):
+            return False
+        name = self.pick(known)
+        old, new = known[name].files[0], self.file()
+        if self.chance(0.4):
+            names = old.header.split("|")
+            rows = [dict(zip(names, line.split("|"), strict=False)) for line in old.lines]
+            grown = [*rows, self.row((5,))]
+            new = self.file(rows=self.pick([grown, [*grown[:-2], grown[-2:][0] | {"value": "mended"}]]))
+        return self.disturb("deliver", name, new)
+
+    def remove(self):
+        names = self.single_files()
+        return len(names) > 1 and self.disturb("remove", self.pick(names))
+
+    def undelete(self):
+        return bool(self.player.removed) and self.disturb("undelete", self.pick(self.player.removed))
+
+    # The YAML and the warehouse
+
+    def edit_rules(self):
+        """Only while every file is there, as the rows of one that is gone stay as the old rules made them."""
+        settings = self.model.settings
+        edits = [self.mode(), {"key": ("id", "shop") if settings.key == ("id",) else ("id",)}]
+        if settings.mode in ("upsert", "scd2") and not settings.insert_only:
+            edits += [{"version": not settings.version}, {"deletes": not settings.deletes and self.route != "s3"}]
+        if not settings.rename:
+            edits.append({"drop": self.pick([(), ("op",), ("note",)])})
+        if self.route in ("spark", "s3"):
+            edits += [{"filter": not settings.filter}] * 3
+        edit = {name: value for name, value in self.pick(edits).items() if value != getattr(settings, name)}
+        unfit = edit.get("mode") == "snapshot" and any("/" in path for path in self.player.paths.values())
+        if not edit or unfit or self.model.gone or self.route == "operator":
+            return False
+        self.do("edit", **edit)
+        self.deliver()
+        return self.do("run", bookmark=self.pick(["enable", "reset"]))
+
+    def edit(self):
+        settings = self.model.settings
+        edits = [{"declared": tuple(sorted({*settings.declared, "amount", "day"}))}]
+        if not self.model.gone:
+            edits.append({"on_rewrite": self.pick(["correction", "new_delivery"])})
+        if self.route == "pipeline" or (self.route == "operator" and self.in_order and not self.model.gone):
+            edits.append({"table": f"orders_{self.number}"})
+        if self.route == "pipeline" and self.in_order and not self.model.gone:
+            edits += [{"name": f"renamed_{self.number}"}] * 2
+        self.do("edit", **self.pick(edits))
+        self.deliver()
+
+    def change_warehouse(self):
+        if self.chance(0.3):
+            self.do("deep_copy")
+        else:
+            self.do("drop_table", make_again=self.chance(0.6), with_our_columns=self.chance(0.5))
+        self.deliver()
+        if self.route == "shared":
+            self.do("deliver", self.name("other/"), self.file())
+
+    # Runs
+
+    def run(self):
+        options = {"deferrable": self.chance(0.3)}
+        if self.route != "operator":
+            options["bookmark"] = self.pick(BOOKMARKS)
+        if options.get("bookmark") in ("range", "rewind"):
+            options["runs"] = (self.random.randrange(9), self.random.randrange(9))
+        if mishap := self.pick([None, None, "kill", "kill", "overlap", "job dies"]):
+            options |= {"mishap": mishap, "task": 1 if mishap == "job dies" else self.random.randrange(3)}
+            options |= {"point": self.random.randrange(23), "sequel": self.pick(["retry", "clear", "abandon"])}
+        self.do("run", **options)

@@ -1,0 +1,228 @@
+"""The table that some files and some settings should give. Plain Python, which imports nothing from the product."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import combinations, groupby
+from typing import NamedTuple
+
+COLUMNS = ("id", "shop", "value", "at", "op", "amount", "day", "note", "remark")
+PLAIN = {
+    "amount": {text: Decimal(text) for text in ("5", "-20", "10.5", "19.99")},
+    "day": {"2026-03-14": "2026-03-14", "2026-03-25": "2026-03-25"},
+}
+ONLY_IF_DECLARED = {
+    "amount": {"1,234.50": Decimal("1234.5"), "(5)": -5, "+12": 12, "012": 12},
+    "day": {"25/03/2026": "2026-03-25", "14 Mar 2026": "2026-03-14", "20260314": "2026-03-14"},
+}
+UNREADABLE = "abc"
+
+
+class File(NamedTuple):
+    """`|` divides the cells of the header and of each line. `form` is how they are written to the bucket."""
+
+    header: str
+    lines: tuple[str, ...] = ()
+    form: str = ","
+
+
+class Delivery(NamedTuple):
+    """One file, or the parts of one snapshot."""
+
+    name: str
+    files: tuple[File, ...]
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: str = "upsert"
+    key: tuple[str, ...] = ("id",)
+    version: bool = False
+    deletes: bool = False
+    insert_only: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    rename: bool = False
+    filter: bool = False
+    declared: tuple[str, ...] = ()
+    optional: bool = False
+    quarantine: bool = False
+    max_bad_rows: str | None = None
+    on_rewrite: str | None = None
+    delivery: str = "auto"
+    format: str = "csv"
+    retention_days: int = 7
+    table: str = "orders"
+    name: str = "first"
+
+    def __repr__(self):
+        changed = (f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(Settings, name))
+        return f"Settings({', '.join(changed)})"
+
+
+class Row(NamedTuple):
+    key: tuple
+    version: int
+    """0 if there is none, which is the lowest."""
+    deletes: bool
+    bad: bool
+    values: tuple
+
+
+def read(file, settings):
+    names = file.header.split("|")
+    for line in file.lines:
+        cells = line.split("|")
+        row = dict.fromkeys(COLUMNS) | {name: _value(name, text) for name, text in zip(names, cells, strict=False)}
+        deletes = settings.deletes and row["op"] == "D"
+        row |= dict.fromkeys(settings.drop)
+        if settings.rename:
+            row["note"], row["remark"] = None, row["note"]
+        key = () if settings.mode == "append" else tuple(row[name] for name in settings.key)
+        undated = settings.mode == "scd2" and settings.version and row["at"] is None
+        bad = len(cells) != len(names) or UNREADABLE in row.values() or None in key or undated
+        if bad or not (settings.filter and row["value"] == "b"):
+            yield Row(key, (settings.version and row["at"]) or 0, deletes, bad, tuple(row.values()))
+
+
+def _value(name, text):
+    if text in ("", UNREADABLE):
+        return text or None
+    if name in PLAIN:
+        return (PLAIN[name] | ONLY_IF_DECLARED[name])[text]
+    return int(text) if name in ("id", "at") else text
+
+
+def rows_of(delivery, settings):
+    return [row for file in delivery.files for row in read(file, settings)]
+
+
+def without_bad_rows(file, settings):
+    alone = {line: file._replace(lines=(line,)) for line in file.lines}
+    return file._replace(
+        lines=tuple(line for line in file.lines if not any(r.bad for r in read(alone[line], settings)))
+    )
+
+
+def table(deliveries, settings):
+    """Each row and how often it is there. In `scd2` a row ends with its number in its key, and whether it is current."""
+    delivered = [rows_of(delivery, settings) for delivery in deliveries]
+    good = [[row for row in rows if not row.bad] for rows in delivered]
+    if settings.mode == "append":
+        return Counter(row.values for rows in good for row in rows)
+    if settings.mode == "scd2":
+        return Counter(_versions(good, settings))
+    stored = {}
+    for all_rows, rows in zip(delivered, good, strict=True):
+        for row in rows:
+            stored[row.key] = _winner(stored.get(row.key), row, settings)
+        if settings.mode == "snapshot":
+            stored = {row.key: stored[row.key] for row in all_rows if row.key in stored}
+    return Counter(row.values for row in stored.values() if not row.deletes)
+
+
+def _winner(old, new, settings):
+    if old is None:
+        return new
+    if new.deletes and not new.version:
+        return new._replace(version=old.version)
+    if new.version < old.version:
+        return old
+    cells = zip(COLUMNS, old.values, new.values, strict=True)
+    return new._replace(values=tuple(first if name in settings.insert_only else last for name, first, last in cells))
+
+
+def _versions(delivered, settings):
+    timelines = {}
+    for place, rows in enumerate(delivered):
+        for row in rows:
+            timelines.setdefault(row.key, {})[row.version or place] = row
+    for timeline in timelines.values():
+        versions = [row for row, _ in groupby(timeline[moment] for moment in sorted(timeline))]
+        kept = [row for row in versions if not row.deletes]
+        for number, row in enumerate(kept, 1):
+            yield (*row.values, number, number == len(kept) and not versions[-1].deletes)
+
+
+class Model:
+    """What has been delivered. Where the promise leaves a choice, each reading is kept until the table rules it out."""
+
+    def __init__(self, settings):
+        self.settings = settings
+        self.readings = {()}
+        """The deliveries up to the last green run, in their order."""
+        self.pending = []
+        """Those since. At most one of them is a rewrite."""
+        self.present = {}
+
+    def deliver(self, delivery):
+        self.pending.append(delivery)
+        self.present[delivery.name] = delivery
+
+    def mend(self, delivery):
+        """New content for a file that was refused, and so never loaded."""
+        self.pending[self.pending.index(self.present[delivery.name])] = self.present[delivery.name] = delivery
+
+    def change(self, **settings):
+        self.settings = replace(self.settings, **settings)
+
+    def lose_table(self):
+        """Rows whose files are gone may or may not come back."""
+        gone = self.gone
+        losses = [lost for count in range(len(gone) + 1) for lost in combinations(gone, count)]
+        self.readings = {tuple(each for each in old if each not in lost) for old in self.readings for lost in losses}
+
+    @property
+    def gone(self):
+        known = {delivery for reading in (*self.readings, self.pending) for delivery in reading}
+        return known - set(self.present.values())
+
+    @property
+    def rewrite_is_pending(self):
+        names = [delivery.name for delivery in self.pending]
+        return len(set(names)) < len(names) or any(old.name in names for each in self.readings for old in each)
+
+    def tables(self):
+        """What a green run may leave, by reading. Nothing, if the run has to stop."""
+        settings = self.settings
+        bad = any(row.bad for delivery in self.pending for row in rows_of(delivery, settings))
+        if bad and not settings.quarantine and settings.mode != "snapshot":  # an older snapshot need not be read
+            return {}
+        return {new: table(new, settings) for old in self.readings for new in self._after(old, self.pending)}
+
+    def tables_on_the_way(self):
+        """A run that stops may have loaded the deliveries before the one that stopped it."""
+        starts = [self.pending[:count] for count in range(len(self.pending) + 1)]
+        return [table(new, self.settings) for old in self.readings for some in starts for new in self._after(old, some)]
+
+    def confirm(self, found):
+        readings = {reading for reading, expected in self.tables().items() if expected == found}
+        if readings:
+            self.readings, self.pending = readings, []
+        return bool(readings)
+
+    def _after(self, loaded, pending):
+        every = (*loaded, *pending)
+        for place in range(len(loaded), len(every)):
+            if earlier := [index for index in range(place) if every[index].name == every[place].name]:
+                return self._rewritten(every, earlier, place, surely_loaded=earlier[-1] < len(loaded))
+        return [every]
+
+    def _rewritten(self, every, earlier, place, surely_loaded):
+        settings, new, latest = self.settings, every[place], earlier[-1]
+
+        def put(at, replacing):
+            others = [(index, each) for index, each in enumerate(every) if index not in (place, *replacing)]
+            return tuple(each for _, each in sorted([*others, (at + 0.5, new)]))
+
+        # These differ only if the name has had several deliveries.
+        corrected = [put(earlier[0], earlier), put(latest, earlier), put(latest, [latest])]
+        if settings.on_rewrite:
+            return corrected if settings.on_rewrite == "correction" else [every]
+        if settings.mode == "append":
+            agreed = corrected if table([every[latest]], settings) <= table([new], settings) else []
+        else:
+            in_place = put(latest, [])
+            agreed = [every, in_place] if table(every, settings) == table(in_place, settings) else []
+            if agreed and table(corrected[-1], settings) == table(every, settings):
+                agreed.append(corrected[-1])
+        return agreed if surely_loaded else agreed + corrected
