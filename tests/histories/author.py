@@ -30,8 +30,6 @@ class Author:
         self.unloads = settings.mode == "snapshot" and self.chance(0.2)
         self.notes = self.pick([0, 0.5, 0.5, 1])
         self.number, self.lines, self.files = 0, [], []
-        self.in_order = True
-        """Whether the bucket alone still tells the order of the deliveries, as a new journal needs."""
         arguments = (self.route, settings, self.pick(["correction", "new_delivery"]), self.chance(0.6))
         self.script = [f"player = Player(world, {', '.join(map(repr, arguments))})"]
         self.player = Player(world, *arguments)
@@ -120,7 +118,7 @@ class Author:
         lines = tuple("|".join(row.get(name, "") for name in names) + row.get("excess", "") for row in rows)
         form = "json" if settings.format == "json" else self.pick([",", ",", ",", ";", "gzip"])
         file = File("|".join(names), lines, form)
-        if encode(file) in map(encode, self.files):
+        if encode(file) in {*map(encode, self.files), *self.player.bucket.seen}:
             return self.file(ids)
         self.files.append(file)
         return file
@@ -152,7 +150,7 @@ class Author:
 
     def deliver(self):
         if self.unloads or (self.model.settings.mode == "snapshot" and self.chance(0.4)):
-            newest = [name for name in list(self.player.paths)[-1:] if name.endswith("/") and self.in_order]
+            newest = [name for name in list(self.player.paths)[-1:] if name.endswith("/") and self.player.in_order]
             folder = "" if self.unloads else self.pick([*newest, *newest, self.name(suffix="/")])
             marked = bool(self.player.paths) and (bool(folder) or self.model.settings.delivery == "folder")
             parts = (self.file(ids=(1, 2)), self.file(ids=(3, 4)))
@@ -165,7 +163,7 @@ class Author:
         self.disturb("deliver", self.name(), self.file(), late=True)
 
     def disturb(self, step, *arguments, **options):
-        self.in_order = False
+        self.player.in_order = False
         self.do(step, *arguments, **options)
 
     def touch(self):
@@ -212,6 +210,9 @@ class Author:
 
     def edit_rules(self):
         """Only while every file is there, as the rows of one that is gone stay as the old rules made them."""
+        if self.model.gone or self.route == "operator":
+            return False
+        self.do("settle")
         settings = self.model.settings
         edits = [self.mode(), {"key": ("id", "shop") if settings.key == ("id",) else ("id",)}]
         if settings.mode in ("upsert", "scd2") and not settings.insert_only:
@@ -222,20 +223,21 @@ class Author:
             edits += [{"filter": not settings.filter}] * 3
         edit = {name: value for name, value in self.pick(edits).items() if value != getattr(settings, name)}
         unfit = edit.get("mode") == "snapshot" and any("/" in path for path in self.player.paths.values())
-        if not edit or unfit or self.model.gone or self.route == "operator":
+        if not edit or unfit:
             return False
         self.do("edit", **edit)
         self.deliver()
         return self.do("run", bookmark=self.pick(["enable", "reset"]))
 
     def edit(self):
+        self.do("settle")
         settings = self.model.settings
         edits = [{"declared": tuple(sorted({*settings.declared, "amount", "day"}))}]
         if not self.model.gone:
             edits.append({"on_rewrite": self.pick(["correction", "new_delivery"])})
-        if self.route == "pipeline" or (self.route == "operator" and self.in_order and not self.model.gone):
+        if self.route == "pipeline" or (self.route == "operator" and self.player.in_order and not self.model.gone):
             edits.append({"table": f"orders_{self.number}"})
-        if self.route == "pipeline" and self.in_order and not self.model.gone:
+        if self.route == "pipeline" and self.player.in_order and not self.model.gone:
             edits += [{"name": f"renamed_{self.number}"}] * 2
         self.do("edit", **self.pick(edits))
         self.deliver()

@@ -19,7 +19,7 @@ def encode(file):
 
 def _json(names, cells):
     if len(cells) != len(names):
-        return '{"id": 1, "value" "broken"}'
+        return '{"id": 1, "id": 2}'
     row = {name: text or None for name, text in zip(names, cells, strict=True)}
     numbers = [name for name, text in row.items() if text and (name in ("id", "at") or text in PLAIN["amount"])]
     return json.dumps(row | {name: json.loads(row[name]) for name in numbers})
@@ -28,10 +28,12 @@ def _json(names, cells):
 class Bucket:
     def __init__(self, world):
         self.world, self.age = world, 1800
+        self.seen = set()
 
     def put(self, path, file=None, late=False, multipart=False):
         """With no file, a marker. A multipart upload gives the same bytes another ETag."""
         s3, place, body = self.world.s3, self._place(path), encode(file) if file else b""
+        self.seen.add(body)
         if multipart:
             upload = {**place, "UploadId": s3.create_multipart_upload(**place)["UploadId"]}
             part = {"PartNumber": 1, "ETag": s3.upload_part(**upload, PartNumber=1, Body=body)["ETag"]}

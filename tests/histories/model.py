@@ -104,7 +104,7 @@ def without_bad_rows(file, settings):
 
 
 def table(deliveries, settings):
-    """Each row and how often it is there. In `scd2` a row ends with its number in its key, and whether it is current."""
+    """The rows, counted. In `scd2` a row ends with its number in its key, and whether it is current."""
     delivered = [rows_of(delivery, settings) for delivery in deliveries]
     good = [[row for row in rows if not row.bad] for rows in delivered]
     if settings.mode == "append":

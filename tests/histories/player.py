@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import JOB_STEPS, dying
-from tests.histories.bucket import Bucket
+from tests.histories.bucket import Bucket, encode
 from tests.histories.model import Delivery, Model, without_bad_rows
 from tests.histories.routes import ROUTES
 
@@ -40,6 +40,8 @@ class Player:
         self.model, self.bucket, self.route = Model(settings), Bucket(world), ROUTES[route](world)
         self.paths, self.removed, self.under_way = {}, {}, []
         self.stops = []
+        self.in_order = True
+        """Whether the bucket alone still tells the order of the deliveries, as a new journal needs."""
         self.route.configure(settings)
 
     # The bucket
@@ -227,8 +229,10 @@ class Player:
         elif "optional" in message and not settings.optional:
             self._set(optional=True)
         elif re.search("on_bad_rows|max_bad_rows", message):
-            named = [each for each in pending if each.name in message and self.model.present.get(each.name) == each]
-            if not (self.mends and any([self._mend(delivery) for delivery in named])):
+            named = [
+                each for each in pending if self.paths[each.name] in message and each in self.model.present.values()
+            ]
+            if not (self.mends and any(map(self._mend, named))):
                 self._set(**{"max_bad_rows": "100%"} if "max_bad_rows" in message else {"quarantine": True})
         elif "accept" in message and not conf.get("accept"):
             return {"accept": True}
@@ -246,9 +250,10 @@ class Player:
 
     def _mend(self, delivery):
         file = without_bad_rows(delivery.files[0], self.model.settings)
-        if len(delivery.files) > 1 or (file,) == delivery.files:
+        if len(delivery.files) > 1 or encode(file) in self.bucket.seen:
             return False
         self._finish_runs()
+        self.in_order = False
         self.bucket.put(self.paths[delivery.name], file)
         self.model.mend(Delivery(delivery.name, (file,)))
         return True

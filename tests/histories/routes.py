@@ -159,7 +159,7 @@ class ThroughS3(ToRedshift):
         world, files = self.world, {"path": self.world.source, **source(settings)}
         self.first = layer(world, "lake", None, target(settings), source=files, **reading(settings))
         upstream = {"source": {"pipeline": self.first.name}, "upstream": self.first.pipeline}
-        world.configure({"table": self.table, **target(settings)}, **{"name": world.name})
+        world.configure({"table": self.table, **target(settings)})
         world.pipeline = type(world.pipeline)(
             name=world.name,
             target=world.pipeline.target,
