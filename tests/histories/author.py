@@ -171,9 +171,13 @@ class Author:
         return bool(names) and self.disturb("touch", self.pick(names), new_etag=self.chance(0.5))
 
     def move(self):
-        folder = "" if self.model.settings.mode == "snapshot" else "archive/"  # a subfolder would be one snapshot
-        names = self.single_files()
-        return bool(names) and self.disturb("move", self.pick(names), self.name(folder), new_etag=self.chance(0.3))
+        if not (names := self.single_files()):
+            return False
+        name = self.pick(names)
+        path, folder = self.player.paths[name], self.model.settings.mode != "snapshot"  # it would be one snapshot
+        new_path = self.name("archive/" if folder else "old_", f"/{path}" if folder else f"_{path}")
+        self.disturb("move", name, new_path, new_etag=self.chance(0.3))
+        return self.chance(0.6) or self.do("deliver", self.name(), self.file(), path=path)
 
     def copy(self):
         files = [self.model.present[name].files[0] for name in self.single_files()]

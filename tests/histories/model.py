@@ -121,10 +121,8 @@ def table(deliveries, settings):
 
 
 def _winner(old, new, settings):
-    if old is None:
+    if old is None or (new.deletes and not new.version):
         return new
-    if new.deletes and not new.version:
-        return new._replace(version=old.version)
     if new.version < old.version:
         return old
     cells = zip(COLUMNS, old.values, new.values, strict=True)

@@ -46,14 +46,16 @@ class Player:
 
     # The bucket
 
-    def deliver(self, name, file, late=False):
-        """A new file, or new content under a name that has been used."""
+    def deliver(self, name, file, late=False, path=None):
+        """A new file, or new content under a name that has been used. `path` is one that another file has left."""
         if name in self.paths:
             self.settle() if self.model.rewrite_is_pending else self._read()
         elif late:
             self._list()
+        elif path:
+            self._read()
         self.removed.pop(name, None)
-        self.bucket.put(self.paths.setdefault(name, name), file, late)
+        self.bucket.put(self.paths.setdefault(name, path or name), file, late)
         self.model.deliver(Delivery(name, (file,)))
 
     def deliver_parts(self, folder, files, run_half_way=False):
