@@ -152,7 +152,7 @@ class Author:
         if self.unloads or (self.model.settings.mode == "snapshot" and self.chance(0.4)):
             newest = [name for name in list(self.player.paths)[-1:] if name.endswith("/") and self.player.in_order]
             folder = "" if self.unloads else self.pick([*newest, *newest, self.name(suffix="/")])
-            marked = bool(self.player.paths) and (bool(folder) or self.model.settings.delivery == "folder")
+            marked = bool(self.player.paths) and (bool(folder) or self.player.marks_root)
             parts = (self.file(ids=(1, 2)), self.file(ids=(3, 4)))
             self.do("deliver_parts", folder, parts, run_half_way=marked and self.chance(0.5))
         else:

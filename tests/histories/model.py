@@ -48,7 +48,6 @@ class Settings:
     quarantine: bool = False
     max_bad_rows: str | None = None
     on_rewrite: str | None = None
-    delivery: str = "auto"
     format: str = "csv"
     retention_days: int = 7
     table: str = "orders"
@@ -141,6 +140,24 @@ def _versions(delivered, settings):
             yield (*row.values, number, number == len(kept) and not versions[-1].deletes)
 
 
+def possible_tables(deliveries, settings):
+    """A newer snapshot may take the place of one that a guard could refuse."""
+    loads = [()]
+    for place, delivery in enumerate(deliveries, 1):
+        optional = settings.mode == "snapshot" and place < len(deliveries)
+        passed_over = [earlier for earlier in loads if optional and _is_doubtful(delivery, earlier, settings)]
+        loads = [*((*earlier, delivery) for earlier in loads), *passed_over]
+    return [table(load, settings) for load in loads]
+
+
+def _is_doubtful(snapshot, earlier, settings):
+    rows = rows_of(snapshot, settings)
+    stored = {row.key for delivery in earlier[-1:] for row in rows_of(delivery, settings)}
+    deletes_much = 2 * len(stored - {row.key for row in rows}) >= max(len(stored), 1)
+    lacks_a_column = not settings.optional and any("note" not in file.header for file in snapshot.files)
+    return not rows or any(row.bad for row in rows) or deletes_much or lacks_a_column
+
+
 class Model:
     """What has been delivered. Where the promise leaves a choice, each reading is kept until the table rules it out."""
 
@@ -180,20 +197,24 @@ class Model:
         return len(set(names)) < len(names) or any(old.name in names for each in self.readings for old in each)
 
     def tables(self):
-        """What a green run may leave, by reading. Nothing, if the run has to stop."""
+        """What a green run may leave, each with its reading. Nothing, if the run has to stop."""
         settings = self.settings
-        bad = any(row.bad for delivery in self.pending for row in rows_of(delivery, settings))
-        if bad and not settings.quarantine and settings.mode != "snapshot":  # an older snapshot need not be read
-            return {}
-        return {new: table(new, settings) for old in self.readings for new in self._after(old, self.pending)}
+        needed = self.pending[-1:] if settings.mode == "snapshot" else self.pending
+        bad = any(row.bad for delivery in needed for row in rows_of(delivery, settings))
+        if bad and not settings.quarantine:
+            return []
+        return self._tables(self.pending)
 
     def tables_on_the_way(self):
         """A run that stops may have loaded the deliveries before the one that stopped it."""
-        starts = [self.pending[:count] for count in range(len(self.pending) + 1)]
-        return [table(new, self.settings) for old in self.readings for some in starts for new in self._after(old, some)]
+        return [rows for count in range(len(self.pending) + 1) for _, rows in self._tables(self.pending[:count])]
+
+    def _tables(self, pending):
+        readings = {new for old in self.readings for new in self._after(old, pending)}
+        return [(reading, rows) for reading in readings for rows in possible_tables(reading, self.settings)]
 
     def confirm(self, found):
-        readings = {reading for reading, expected in self.tables().items() if expected == found}
+        readings = {reading for reading, expected in self.tables() if expected == found}
         if readings:
             self.readings, self.pending = readings, []
         return bool(readings)

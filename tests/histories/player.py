@@ -39,7 +39,7 @@ class Player:
         self.world, self.meaning, self.mends = world, meaning, mends
         self.model, self.bucket, self.route = Model(settings), Bucket(world), ROUTES[route](world)
         self.paths, self.removed, self.under_way = {}, {}, []
-        self.stops = []
+        self.stops, self.marks_root = [], False
         self.in_order = True
         """Whether the bucket alone still tells the order of the deliveries, as a new journal needs."""
         self.route.configure(settings)
@@ -67,7 +67,7 @@ class Player:
             self.bucket.put(f"{folder}{number:04}_part_00", file)
             if run_half_way and number == 0:
                 self.settle()
-        if folder or self.model.settings.delivery == "folder":
+        if folder or self.marks_root:
             self.bucket.put(f"{folder}_SUCCESS")
         self.model.deliver(Delivery(folder, files))
 
@@ -219,7 +219,7 @@ class Player:
             return None
         notice = next((message for message in warnings if "made by other rules" in message), None)
         if last and not notice:
-            expected = "\nor".join(dict.fromkeys(map(self._show, self.model.tables().values()))) or " a stop"
+            expected = "\nor".join(dict.fromkeys(self._show(rows) for _, rows in self.model.tables())) or " a stop"
             raise WrongTable(f"A green run left{self._show(found)}\nThe model has{expected}")
         return notice
 
@@ -241,8 +241,8 @@ class Player:
         elif '"reset"' in message:
             conf.pop("run", None)
             return {"bookmark": "reset"}
-        elif re.search(r"delivery\b.*\bfolder", message) and "" in self.paths and settings.delivery != "folder":
-            self._set(delivery="folder")
+        elif "write _SUCCESS" in message and "" in self.paths and not self.marks_root:
+            self.marks_root = True
             self.bucket.put("_SUCCESS")
         elif "target.version" in message and self.route.others and not settings.version:
             self._set(version=True)

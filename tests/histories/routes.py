@@ -28,7 +28,7 @@ def target(settings):
 
 
 def source(settings):
-    return _given(format=settings.format, delivery=settings.delivery, on_rewrite=settings.on_rewrite)
+    return _given(format=settings.format, on_rewrite=settings.on_rewrite)
 
 
 def transform(settings):
