@@ -1,0 +1,24 @@
+"""Faults that the product once had are put back into it, and a seeded history finds each."""
+
+from unittest.mock import patch
+
+import pytest
+
+from airflow_glue_etl.redshift.sql.removal import Steps
+from tests.histories.author import play
+from tests.histories.player import WrongTable
+
+FAULTS = {
+    "a file with a new ETag or place is a new delivery": ("runtime.store.recognition.Recognition._recognise", None, 579),
+    "an appended file's rewrite replaces its rows": ("redshift.sql.transaction.only_grown", "SELECT 1", 1208),
+    "a reset leaves the rows of the old rules": ("redshift.sql.transaction._Load._remake", Steps(), 32),
+    "a deletion with no version is stale": ("redshift.sql.ordering.clear_deleted", Steps(), 1843),
+    "a table that was made again counts as loaded": ("redshift.pending.has_rows", True, 927),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_history_finds_the_fault(world, fault):
+    function, result, seed = FAULTS[fault]
+    with patch(f"airflow_glue_etl.{function}", return_value=result), pytest.raises(WrongTable):
+        play(world, seed)
