@@ -8,10 +8,11 @@ from airflow_glue_etl.redshift.sql.removal import Steps
 from tests.histories.author import play
 from tests.histories.player import WrongTable
 
+# The function that is taken out, what stands for its result, and a seed. A change to the author may need new seeds.
 FAULTS = {
-    "a file with a new ETag or place is a new delivery": ("runtime.store.recognition.Recognition._recognise", None, 579),
+    "a moved file is a new one": ("runtime.store.recognition.Recognition._recognise", None, 1208),
     "an appended file's rewrite replaces its rows": ("redshift.sql.transaction.only_grown", "SELECT 1", 1208),
-    "a reset leaves the rows of the old rules": ("redshift.sql.transaction._Load._remake", Steps(), 32),
+    "each part is a whole snapshot": ("runtime.store.deliveries.SourceRules._is_part", False, 163),
     "a deletion with no version is stale": ("redshift.sql.ordering.clear_deleted", Steps(), 1843),
     "a table that was made again counts as loaded": ("redshift.pending.has_rows", True, 927),
 }
