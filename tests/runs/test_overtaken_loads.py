@@ -8,7 +8,7 @@ from tests.harness import csv
 
 def overtaken_load(world):
     """A load is planned; another loads that batch and a newer version of its file; then the first is sent."""
-    world.configure({"mode": "append"})
+    world.configure({"mode": "append"}, {"on_rewrite": "correction"})
     world.deliver("1.csv", csv((1, "first")))
     world.run()
     world.deliver("1.csv", csv((1, "second")))
