@@ -8,7 +8,7 @@ from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import JOB_STEPS, dying
 from tests.histories.bucket import Bucket, encode
 from tests.histories.model import Delivery, Model, without_bad_rows
-from tests.histories.routes import ROUTES
+from tests.histories.routes import ROUTES, TYPES
 
 MOST_STOPS = 10
 
@@ -103,6 +103,7 @@ class Player:
         columns = self.route.columns()
         self.world.sql(f"DROP TABLE IF EXISTS {self.route.table}")
         if make_again and columns:
+            columns["amount"] = TYPES["amount"]  # the types of a table that the user made are declared, and never widen
             ours = () if with_our_columns else ("_source_file", "_delivery")
             self._create(self.route.table, {name: kind for name, kind in columns.items() if name not in ours})
         self.model.lose_table()
