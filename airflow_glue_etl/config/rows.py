@@ -215,12 +215,8 @@ class Target(Section):
 
     def conflicts_with_upstream(self, theirs: "Target", name: str) -> Iterator[Conflict]:
         """A downstream is given the rows that were delivered, not the table that the upstream made of them."""
-        if theirs.mode == "snapshot" and self.mode != "snapshot":
-            yield "target.mode", f"must be snapshot, since {name} passes on only its newest snapshot"
-        elif theirs.mode == "upsert" and self.mode == "append":
+        if theirs.mode == "upsert" and self.mode == "append":
             yield "target.key", f"is needed, with mode upsert, since {name} also passes on the rows that it replaced"
-        elif theirs.mode == "upsert" and theirs.version and not self.version and set(self.key) == set(theirs.key):
-            yield "target.version", f"is needed, since {name} also passes on rows that lost by {theirs.version}"
 
 
 _catalog_table = matching(r"[^.]+\.[^.]+", "a catalog table such as sales.customers")

@@ -49,9 +49,7 @@ def explain(
         case "shrink", int(batch):
             return RefusedBatch(batch, shrink_message(str(table), "snapshot"))
         case "older", int(batch):
-            problem = (
-                f"The newest snapshot has rows with a lower {target.version} than {table}, so it may be an old one."
-            )
+            problem = f"By its {target.version}, the newest snapshot is older than the table {table}."
             return RefusedBatch(batch, f"{problem} {ACCEPT_ADVICE}")
         case "unreadable", int(batch):
             problem = f"The newest snapshot would delete rows of {table} that may be among its rows in quarantine."

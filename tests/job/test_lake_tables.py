@@ -210,3 +210,14 @@ def test_a_file_from_before_a_column_leaves_its_stored_value(table):
     with patch("airflow_glue_etl.runtime.spark.run.build_batch", note_came_last):
         silver.put("1", "1,b").put("2", "2,b,new", "id,v,note").load()
     assert silver("id", "v", "note") == "1,b,kept 2,b,new"
+
+
+def test_a_downstream_that_needs_every_snapshot_stops_when_it_has_missed_one(table):
+    bronze = table(**SNAPSHOT).put("1", "1,a").load()
+    silver = table(bronze, **APPEND).load()
+    bronze.put("2", "1,b").load()
+    assert silver.load()() == "1,a 1,b"
+    bronze.put("3", "1,c").load().put("4", "1,d").load()
+    with pytest.raises(PermanentError, match="did not read"):
+        silver.load()
+    assert silver.load(accept=True)() == "1,a 1,b 1,d"

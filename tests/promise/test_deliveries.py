@@ -107,7 +107,7 @@ def test_an_older_snapshot_that_comes_late_does_not_win(story, runs):
     if runs == 2:
         story.run()
     story.put("late.csv", "1,2")
-    with pytest.raises(Exception, match="lower value"):
+    with pytest.raises(Exception, match="older than the table"):
         story.run()
     assert story.table() == "1,3"
     assert story.put("next.csv", "1,4").run() == "1,4"
@@ -119,3 +119,8 @@ def test_the_operator_alone_asks_too(story):
         story.put("orders.csv", "2,b").world.merge(mode="append", key=()).run()
     story.world.merge(mode="append", key=(), on_rewrite="new_delivery").run()
     assert story.table() == "1,a 2,b"
+
+
+def test_an_older_snapshot_does_not_delete_the_keys_that_came_after_it(story):
+    story.set(mode="snapshot", version="value").load("2.csv", "1,1 2,1 3,2").put("1.csv", "1,1 2,1")
+    assert story.stops("older than the table").run(accept=True) == "1,1 2,1"

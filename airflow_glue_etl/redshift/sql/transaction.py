@@ -124,7 +124,7 @@ class _Load:
         if given.reshaped:
             return remove(target.table, "TRUE", batch.number) + Steps(load.judge()) + written
         judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *load.judge()])
-        return judged + remove_missing(load, self.staging, batch.number, given.quarantined, given.accept) + written
+        return judged + remove_missing(load, self.staging, batch, given.quarantined, given.accept) + written
 
     def by_key(self) -> Steps:
         target, given = self.target, self.given

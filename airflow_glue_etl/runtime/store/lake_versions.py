@@ -55,6 +55,8 @@ class TableVersion:
     rules: TableRules | None = None
     remade: int = 0
     """The number of the last batch that made the rows again, which a pipeline downstream must then do too."""
+    last_dropped: int = 0
+    """The number of the last batch that brought a snapshot which is no longer held."""
 
     def check_owner(self, root: str, path: str) -> None:
         if self.owner != root:

@@ -167,7 +167,10 @@ class LakeTable:
                 f"delete from {path}. {SNAPSHOT_ADVICE}"
             )
         self._check_shrinking(deleted)
-        return replace(version, held=self._kept(batch, version.location if batch.rows else None))
+        dropped = [held.batch for held in self.last.held if held.file.group != batch.sources[0].group]
+        dropped += [batch.number for file in batch.skipped if file.group > loaded]
+        held = self._kept(batch, version.location if batch.rows else None)
+        return replace(version, held=held, last_dropped=max([version.last_dropped, *dropped]))
 
     def _check_shrinking(self, deleted: int) -> None:
         if 2 * deleted > self._rows(self.last.table) and not self.work.accept:

@@ -24,6 +24,11 @@ class UpstreamRows:
             raise PermanentError(f"{spec.source} has no published rows. Run the pipeline that writes there.")
         self.work, self.version = work, version
         self.after = after = _published_by(work, min(numbers) - 1)
+        if spec.mode != "snapshot" and 0 < after < version.last_dropped and not work.accept:
+            raise DataError(
+                f"{spec.source} has had a snapshot that this pipeline did not read, and holds only its newest. "
+                'Run with {"accept": true} to go on without it, or set target.mode: snapshot.'
+            )
         # The last entry reads on to the present: a batch published since may have taken over some of its files.
         is_last = not work.store.objects.head(work.store.entry_url(max(numbers) + 1))
         until = float("inf") if is_last else _published_by(work, max(numbers))
