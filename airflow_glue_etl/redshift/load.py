@@ -237,6 +237,8 @@ class TableLoad(Work):
             reshaped=bool(
                 self.rules.conflict(receipt.rules) or (self.target.mode != "snapshot" and RESHAPING & {*changes})
             ),
+            conflicting=bool(self.rules.conflict(receipt.rules)),
+            given_up_columns=receipt.columns,
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from botocore.exceptions import ClientError
 
-from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch, UnclearRewrite
 from airflow_glue_etl.redshift.sql.text import failed_check
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
@@ -65,7 +65,9 @@ def explain(
             files = [file for batch in pending for file in batch.sources]
             urls = sorted({file.url for file in files if file.first} or {file.url for file in files})
             named = " or ".join(urls[:3]) + " or another file" * (len(urls) > 3)
-            return PermanentError(rewrite_message(named, target.mode))
+            rewriting = [batch.number for batch in pending if any(file.first for file in batch.sources)]
+            message = f"{rewrite_message(named, target.mode)} If it was a mistake, remove the file."
+            return UnclearRewrite((rewriting or [pending[0].number])[-1], message)
         case "contested", _:
             return PermanentError(
                 f"Another pipeline has loaded later files into {table}, and nothing says whether they or these have "

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from airflow_glue_etl.redshift.sql.target import RefusedBatch
+from airflow_glue_etl.redshift.sql.target import RefusedBatch, UnclearRewrite
 from airflow_glue_etl.runtime.s3 import split_url
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
@@ -34,7 +34,12 @@ class Refusals:
     def set_aside(self, refusal: RefusedBatch, pending: Sequence[Manifest], advice: str) -> None:
         """Raises if there is nothing left to try."""
         batch = next((batch for batch in pending if batch.number == refusal.batch), None)
-        if batch and (files := self._mended(batch, pending)):
+        if isinstance(refusal, UnclearRewrite):
+            untried = (each for each in pending if each.number not in self.abandoned)
+            batch = next(
+                (each for each in untried if self._gone(each) & {f.name for f in each.sources if f.first}), batch
+            )
+        if batch and not isinstance(refusal, UnclearRewrite) and (files := self._mended(batch, pending)):
             log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
             self.refused.append(batch.number)
         elif batch and batch.number not in self.abandoned and (files := self._gone(batch)):

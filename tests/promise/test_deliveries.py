@@ -2,6 +2,8 @@
 
 import pytest
 
+from airflow_glue_etl.runtime.store.retention import discard
+
 APPEND = {"mode": "append"}
 FEED = {"delete_when": "value = 'gone'"}
 
@@ -124,3 +126,43 @@ def test_the_operator_alone_asks_too(story):
 def test_an_older_snapshot_does_not_delete_the_keys_that_came_after_it(story):
     story.set(mode="snapshot", version="value").load("2.csv", "1,1 2,1 3,2").put("1.csv", "1,1 2,1")
     assert story.stops("older than the table").run(accept=True) == "1,1 2,1"
+
+
+@pytest.mark.parametrize("target", [{}, APPEND])
+def test_setting_correction_takes_back_no_rewrite_that_is_loaded(story, target):
+    story.set({"on_rewrite": "new_delivery"}, **target).load("a.csv", "1,a").load("a.csv", "2,b").load("a.csv", "3,c")
+    assert story.set({"on_rewrite": "correction"}, **target).run() == story.run(bookmark="reset") == "1,a 2,b 3,c"
+    assert story.put("a.csv", "4,d").run() == story.run(bookmark="reset") == "1,a 2,b 4,d"
+
+
+@pytest.mark.parametrize(("source", "run_between"), [({}, True), ({"on_rewrite": "correction"}, False)])
+def test_a_backup_does_not_make_a_mended_file_a_new_one(story, source, run_between):
+    story.set(source, **APPEND).load("a.csv", "1,a").copy("a.csv", "backup/a.csv", keep=True)
+    if run_between:
+        story.run()
+    assert story.put("a.csv", "1,a 2,b").run() == story.run(bookmark="reset") == "1,a 2,b"
+
+
+def test_a_renamed_pipeline_knows_what_was_moved_or_rewritten_meanwhile(story):
+    story.set(**APPEND).load("a.csv", "1,a").load("b.csv", "2,b").world.name += "b"
+    story.set(**APPEND).copy("a.csv", "done/a.csv").put("b.csv", "3,c").stops("on_rewrite")
+    assert story.set({"on_rewrite": "new_delivery"}, **APPEND).run() == "1,a 2,b 3,c"
+
+
+def test_a_correction_does_not_bring_back_a_discarded_file(story):
+    store = story.set({"on_rewrite": "correction"}).load("a.csv", "1,a").put("b.csv", "1,bad").seal().world.store
+    discard(store, store.batch_ids()[-1], "wrong", "the test")
+    assert story.load("c.csv", "2,c").put("c.csv", "2,d").run() == "1,a 2,d"
+
+
+@pytest.mark.parametrize("target", [{}, APPEND])
+@pytest.mark.parametrize("cure", ["remove", "restore"])
+def test_a_rewrite_by_mistake_can_be_taken_back(story, target, cure):
+    before, store = story.set(**target).load("a.csv", "1,a").load("b.csv", "1,b").table(), story.world.store
+    story.put("a.csv", "1,mistake").stops("If it was a mistake, remove the file.*batch discard")
+    if cure == "remove":
+        story.world.remove("a.csv")
+    else:
+        discard(store, store.batch_ids()[-1], "mistake", "the test")
+        story.put("a.csv", "1,a")
+    assert story.run() == story.run(bookmark="reset") == before

@@ -91,3 +91,16 @@ def test_the_operator_alone_makes_its_rows_again_on_accept(story):
         story.world.merge().run()
     story.world.merge(accept=True).run()
     assert story.table() == "1,b"
+
+
+def test_history_that_begins_with_a_reset_keeps_what_removed_files_said(story):
+    story.set(delete_when="value = 'gone'").load("a.csv", "1,a 2,a").load("b.csv", "1,b 2,gone").world.remove("b.csv")
+    story.set(delete_when="value = 'gone'", mode="scd2")
+    assert story.run("id, value, _is_current", bookmark="reset") == "1,a,False 1,b,True 2,a,False"
+
+
+@pytest.mark.parametrize("mode", ["upsert", "snapshot"])
+def test_a_reset_empties_a_column_that_is_now_dropped(story, mode):
+    story.set(mode=mode).load("a.csv", "1,a,secret", "id,value,card")
+    story.set(settings={"transform": {"drop": ["card"]}}, mode=mode)
+    assert story.run("id, value, card", bookmark="reset") == "1,a,"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from airflow_glue_etl.redshift.sql.files import FILES, of_file, same_version
+from airflow_glue_etl.redshift.sql.files import FILES, is_replaced, of_file, same_version
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.target import TargetTable
@@ -12,8 +12,7 @@ from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, SOURCE_FILE
 
 def append(target: TargetTable, fields: Sequence[Field], rows: str | None, *guards: str) -> Steps:
     table, name = target.table.sql, quote(target.table.name)
-    own = same_version(name) if target.on_rewrite == "new_delivery" else "TRUE"
-    replaced = f'NOT _f.left_out AND {name}.{SOURCE_FILE} = _f."file" AND {own}'
+    replaced = f'NOT _f.left_out AND {name}.{SOURCE_FILE} = _f."file" AND {is_replaced(name)}'
     steps = Steps(
         [
             f"CREATE TEMP TABLE {REMOVED} AS SELECT _f.batch AS {BATCH}, COUNT(*) AS total "
@@ -35,7 +34,7 @@ def append(target: TargetTable, fields: Sequence[Field], rows: str | None, *guar
 
 def only_grown(target: TargetTable, compared: Sequence[Field], rows: str | None) -> str:
     """A check that each rewritten file still has all the rows of its earlier version, as often as that had them."""
-    earlier = f"{target.table.sql} AS t WHERE {of_file('t', 'NOT ' + same_version('t'))}"
+    earlier = f"{target.table.sql} AS t WHERE {of_file('t', is_replaced('t') + ' AND NOT ' + same_version('t'))}"
     if not rows:
         return check("rewritten", "COUNT(*) = 0", earlier)
 

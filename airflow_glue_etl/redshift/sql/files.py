@@ -9,7 +9,7 @@ from airflow_glue_etl.runtime.store.selection import Selection
 FILES = "_glue_etl_files"
 CREATE_FILES = (
     f'CREATE TEMP TABLE {FILES} (batch bigint, "file" {BOOKKEEPING[SOURCE_FILE]}, left_out boolean, delivery bigint, '
-    "place bigint, earliest bigint, corrects boolean, remakes boolean)"
+    "place bigint, earliest bigint, replaces_from bigint, corrects boolean, remakes boolean)"
 )
 
 
@@ -25,8 +25,10 @@ class LoadedFile:
     """In the order of deliveries, if a rewrite is a correction."""
     earliest: int
     """Stored rows of its name from before this delivery are of an earlier version."""
+    replaces_from: int
+    """It replaces the stored rows of its name from this delivery on."""
     corrects: bool
-    """Whether it takes that place, and replaces those rows too."""
+    """Whether it takes its `place`."""
     remakes: bool
     """Whether its stored rows are made again."""
 
@@ -41,8 +43,13 @@ def loaded_files(target: TargetTable, selection: Selection) -> list[LoadedFile]:
         remakes |= batch.complete
         for file in batch.sources:
             left_out = (batch.number, file.name) in selection.left_out
-            corrects = bool(file.first) and (target.on_rewrite == "correction" or file.name in selection.mended)
-            facts = (file.delivery, file.place, _earliest(file), corrects, remakes and not left_out)
+            as_correction = target.on_rewrite == "correction" or file.name in selection.mended
+            corrects, earliest = bool(file.first) and as_correction and not file.settled, _earliest(file)
+            by_name = target.mode == "append" and target.on_rewrite != "new_delivery" and not file.settled
+            replaces_from = (
+                file.place if corrects and file.place < file.delivery else 0 if corrects or by_name else earliest
+            )
+            facts = (file.delivery, file.place, earliest, replaces_from, corrects, remakes and not left_out)
             files.append(LoadedFile(batch.number, file.name, left_out, *facts))
     return files
 
@@ -56,6 +63,10 @@ def of_file(relation: str, condition: str) -> str:
     """Whether a row's source file is in the load, as `_f`, and meets a condition."""
     same_name = f'_f."file" = {relation}.{SOURCE_FILE}'
     return f"EXISTS (SELECT 1 FROM {FILES} AS _f WHERE {same_name} AND NOT _f.left_out AND ({condition}))"
+
+
+def is_replaced(relation: str) -> str:
+    return f"{relation}.{DELIVERY} >= _f.replaces_from"
 
 
 def same_version(relation: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from airflow_glue_etl.redshift.sql.keyed import JUDGED, WINNERS, KeyedLoad
+from airflow_glue_etl.redshift.sql.keyed import DELIVERY_TIME, JUDGED, WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.target import IS_CURRENT, VALID_FROM, VALID_TO
 from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
@@ -12,12 +12,16 @@ _TIMELINE = "_glue_etl_timeline"
 
 def adopt_rows(load: KeyedLoad) -> list[str]:
     """Rows that were in the table before it kept history become each key's first version."""
-    since = quote(load.version.stored) if load.version else "CAST('1970-01-01' AS timestamp)"
+    since = (
+        quote(load.version.stored) if load.version else f"COALESCE({DELIVERY_TIME}, CAST('1970-01-01' AS timestamp))"
+    )
     table, key = load.target.table.sql, listed(field.stored for field in load.key)
     doubled = f"SELECT 1 AS one FROM {table} WHERE {IS_CURRENT} IS NULL GROUP BY {key} HAVING COUNT(*) > 1"
     return [
         check("doubled", "COUNT(*) = 0", f"({doubled}) AS doubled"),
         f"UPDATE {table} SET {VALID_FROM} = {since}, {IS_CURRENT} = TRUE WHERE {IS_CURRENT} IS NULL",
+        *[f"UPDATE {load.target.tombstones.sql} SET {VALID_FROM} = {since} WHERE {VALID_FROM} IS NULL"]
+        * bool(load.target.delete_when),
     ]
 
 

@@ -13,7 +13,7 @@ JUDGED = "_glue_etl_judged"
 WINNERS = f"{JUDGED} WHERE _rank = 1"
 
 # DATEADD takes a 32-bit count, so whole seconds and microseconds go in separately.
-_DELIVERY_TIME = (
+DELIVERY_TIME = (
     f"DATEADD(microsecond, CAST({DELIVERY} % 1000000 AS integer), "
     f"CAST('1970-01-01' AS timestamp) + ({DELIVERY} / 1000000) * INTERVAL '1 second')"
 )
@@ -47,7 +47,7 @@ class KeyedLoad:
         target = self.target
         extra = f"COALESCE(({target.delete_when}), FALSE) AS _deleted" if target.delete_when else "FALSE AS _deleted"
         if target.mode == "scd2":
-            extra += f", {quote(target.version) if target.version else _DELIVERY_TIME} AS {VALID_FROM}"
+            extra += f", {quote(target.version) if target.version else DELIVERY_TIME} AS {VALID_FROM}"
         return f"(SELECT *, {extra} FROM {self.rows})"
 
     def create_tombstones(self, existing: Collection[str]) -> list[str]:

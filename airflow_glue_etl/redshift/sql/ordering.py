@@ -69,7 +69,7 @@ def keep_later_columns(load: KeyedLoad, batches: Sequence[Manifest], table: Coll
         since = max((own[field.name].since for own in columns if field.name in own), default=0)
         lacks = [f"{rows}.{DELIVERY} < {since}"] * (since > oldest)
         lacks += [f"{rows}.{BATCH} IN ({','.join(lacking)})"] * bool(lacking)
-        if lacks and field.name not in load.target.implied_optional:
+        if lacks and len(lacking) < len(batches) and field.name not in load.target.implied_optional:
             name = quote(field.name)
             kept.append(f"{name} = CASE WHEN {' OR '.join(lacks)} THEN t.{quote(field.stored)} ELSE {rows}.{name} END")
     update = f"UPDATE {rows} SET {', '.join(kept)} FROM {load.target.table.sql} AS t WHERE {load.matching(rows, 't')}"

@@ -1,6 +1,6 @@
 """Making a table's rows again from a reading of all files. The rows of files that are gone stay."""
 
-from airflow_glue_etl.redshift.sql.files import FILES, of_file, same_version
+from airflow_glue_etl.redshift.sql.files import FILES, is_replaced, of_file, same_version
 from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
 from airflow_glue_etl.redshift.sql.removal import Steps, at_most_half, remove
 from airflow_glue_etl.redshift.sql.target import TargetTable
@@ -14,7 +14,7 @@ def remove_outdated(target: TargetTable, load: KeyedLoad | None, batch: int, *, 
     `load` is None if the files now give no rows. Rows that stay keep their values in columns that only the table has.
     """
     table, name = target.table, quote(target.table.name)
-    theirs = of_file(name, f"_f.remakes AND (_f.corrects OR {same_version(name)})")
+    theirs = of_file(name, f"_f.remakes AND {is_replaced(name)}")
     lost = of_file(name, f"_f.remakes AND NOT _f.corrects AND {same_version(name)}")
     if load:
         lost += f" AND NOT EXISTS (SELECT 1 FROM {load.rows} AS s WHERE {load.matching('s', name, load.key)})"

@@ -19,6 +19,10 @@ class RefusedBatch(DataError):
         self.batch = batch
 
 
+class UnclearRewrite(RefusedBatch):
+    """A batch with new content under an old name. A later version of that file does not say what this one meant."""
+
+
 class TypeMismatch(RefusedBatch):
     """A batch with a value that its column's type cannot hold."""
 

@@ -11,7 +11,7 @@ from airflow_glue_etl.redshift.sql.files import loaded_files, of_file
 from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, at_most_half, remove
-from airflow_glue_etl.redshift.sql.schema import Layout, TableState, plan_layout
+from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableState, plan_layout
 from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, remove_missing
 from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
@@ -29,6 +29,10 @@ class Circumstances:
     """The settings that differ from those that made the stored rows."""
     reshaped: bool = False
     """Whether a row is identified otherwise than the stored ones were."""
+    conflicting: bool = False
+    """Whether that is so of the deleted keys too."""
+    given_up_columns: Collection[str] = ()
+    """Those that earlier rules loaded. Rows that are made again have NULL in the ones that the batches lack."""
     shared: bool = False
     """Whether another pipeline loads the table too."""
     unnoted_before: int = 0
@@ -82,11 +86,15 @@ class _Load:
         self.loaded, self.files = selection.loaded, loaded_files(target, selection)
         self.filled = [batch for batch in self.loaded if batch.rows]
         self.layout = plan_layout(target, table, self.filled) if self.filled else Layout([], [], [], [], [])
+        if self.filled and given.changes and any(batch.complete for batch in self.loaded):
+            lacking = set(given.given_up_columns) - {field.name for field in self.layout.fields}
+            emptied = [Field(name, name, kind) for name, kind in table.columns.items() if name in lacking]
+            self.layout = replace(self.layout, fields=[*self.layout.fields, *emptied])
         self.fields, self.staging = [field for field in self.layout.fields if field.stored], Staging(scratch)
         self.has_rows_of_files = SOURCE_FILE in table.columns
         complete = [batch.number for batch in self.loaded if batch.complete and self.has_rows_of_files]
         self.remade_by = complete[0] if complete else None
-        self.forgets_deletions = table.dropped or bool(self.layout.create) or (given.reshaped and bool(complete))
+        self.forgets_deletions = table.dropped or bool(self.layout.create) or (given.conflicting and bool(complete))
 
     def _stage(self, with_files: bool) -> str | None:
         left_out = bool(self.selection.left_out)

@@ -30,15 +30,13 @@ class NextEntry:
     def __init__(
         self, store: Store, index: JournalIndex, rules: SourceRules, objects: Sequence[S3Object], not_before: int = 0
     ) -> None:
-        self.store, self.index, self.rules, self.objects = store, index, rules, objects
-        self.seen = Recognition(store, index, rules, [item for item in objects if rules.is_data(item)])
-        self.number = max(index.delivery, not_before)
+        self.entry_number, before = index.number + 1, None
         if rules.table and not index.number:
             before = predecessor(store, rules.path, rules.table)
-            self.number = max(self.number, before.delivery)
-            for item in self.seen.items:
-                if (file := before.files.get(item.url)) and (file.etag, file.size) == (item.etag, item.size):
-                    self.seen.known[item.url] = file
+        self.store, self.index = before or (store, index)
+        self.rules, self.objects, self.takes_over = rules, objects, bool(before)
+        self.seen = Recognition(self.store, self.index, rules, [item for item in objects if rules.is_data(item)])
+        self.number = max(self.index.delivery, not_before)
         self.unloaded: list[Manifest] = []
         """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
 
@@ -53,7 +51,10 @@ class NextEntry:
             groups = {known[item.url].group if item.url in known else None for item in delivery}
             if None in groups or len(groups) > 1:
                 new |= {file.url: file for file in self._deliver(delivery, new.values())}
-        present = known | new
+        settled = self._settled()
+        present = known | settled | new
+        if self.takes_over:
+            return JournalEntry(1, uuid4().hex, path, sorted(present.values(), key=lambda file: file.delivery))
         listed = {item.url for item in self.objects if self.rules.is_data(item)}
         removed = [
             url
@@ -63,7 +64,8 @@ class NextEntry:
         # The job passes over entries from outside its source path, so a new path journals what it holds afresh.
         moved = index.sources[-1:] != [path]
         back = {url for url, file in known.items() if moved or index.files.get(url, file).version != file.version}
-        again = back | (known.keys() - index.files.keys()) | self._with_lost_files([*removed, *new])
+        back |= known.keys() - index.files.keys()
+        again = {*settled, *self._with_lost_files([*removed, *new])}
         whole = self._remakes_all(present, new)
         if rewritten := [
             file.place for file in new.values() if self.rules.is_keyed and file.url in self.seen.rewritten
@@ -71,9 +73,11 @@ class NextEntry:
             # The table does not record that a later file repeated a row, so those files are read with this one.
             first = 0 if whole else min(rewritten) if self.rules.on_rewrite != "new_delivery" else self.number
             again |= {url for url, file in known.items() if file.delivery > first}
-        files = [file for url, file in present.items() if whole or url in new or url in again]
+        again = set(known) if whole else again
+        again -= self.seen.given_up(again)
+        files = [file for url, file in present.items() if url in new or url in back or url in again]
         files.sort(key=lambda file: file.delivery)
-        return JournalEntry(index.number + 1, uuid4().hex, path, files, removed, whole)
+        return JournalEntry(self.entry_number, uuid4().hex, path, files, removed, whole)
 
     def _deliver(self, items: Sequence[S3Object], others: Collection[SourceFile]) -> list[SourceFile]:
         """Give a delivery its place: the last, unless it corrects a file."""
@@ -126,7 +130,20 @@ class NextEntry:
     def _remakes_all(self, present: dict[str, SourceFile], new: dict[str, SourceFile]) -> bool:
         """A correction may take a key away, and then an earlier file has that key's row."""
         files = new if self.index.on_rewrite == "correction" else present
-        return self.rules.is_keyed and self.rules.on_rewrite == "correction" and any(f.first for f in files.values())
+        corrections = (file for file in files.values() if file.first and not file.settled)
+        return self.rules.is_keyed and self.rules.on_rewrite == "correction" and any(corrections)
+
+    def _settled(self) -> dict[str, SourceFile]:
+        """Setting `correction` does not take back the rewrites that are loaded already."""
+        if self.rules.on_rewrite != "correction" or self.index.on_rewrite == "correction":
+            return {}
+        rewrites = {url: file for url, file in self.seen.known.items() if file.first and not file.settled}
+        waiting = (
+            {file.version for batch in _unloaded_batches(self.store) for file in batch.sources} if rewrites else ()
+        )
+        self.seen.read(rewrites.values())
+        loaded = self.seen.readings.keys() - waiting
+        return {url: replace(file, settled=True) for url, file in rewrites.items() if file.version in loaded}
 
     def _with_lost_files(self, urls: Iterable[str]) -> set[str]:
         """A file that the table refuses has shaped its batch, and those after it. Without it, they may load."""
@@ -149,12 +166,13 @@ def record_deliveries(
         found = NextEntry(store, index, rules, list(list_objects()), not_before)
         entry = found.entry()
         retagged = {url: file for url, file in found.seen.known.items() if index.files.get(url, file) != file}
+        noted = replace(index, files=index.files | retagged, copies=found.seen.copies, on_rewrite=rules.on_rewrite)
         if not entry.files and not entry.removed and rules.path in index.sources:
-            if retagged:  # so that they are not compared again
-                store.write(replace(index, files=index.files | retagged))
-            return index, 0
+            if noted != index:
+                store.write(noted)
+            return noted, 0
         _forget_columns(store, found.unloaded)
-        index.files, index.on_rewrite = index.files | retagged, rules.on_rewrite
+        index = noted
         if index.append(store, entry):
             log.info("Journal entry %d: %d files, %d gone.", entry.number, len(entry.files), len(entry.removed))
             return index, len(entry.files)

@@ -27,8 +27,10 @@ class JournalIndex(Note):
     files: dict[str, SourceFile] = field(default_factory=dict)
     gone: dict[str, SourceFile] = field(default_factory=dict)
     """The last `MOST_GONE` files that left the source, in case they come back."""
+    copies: dict[str, SourceFile] = field(default_factory=dict)
+    """The second copies that the last run saw, each as its original with its own ETag."""
     on_rewrite: str | None = None
-    """The setting under which the last entry was written."""
+    """The setting of the last run."""
 
     @classmethod
     def read(cls, store: Store) -> JournalIndex:
@@ -43,6 +45,7 @@ class JournalIndex(Note):
             return cls()
         for kind in "files", "gone":
             fields[kind] = {row[0]: SourceFile(*row) for row in fields[kind]}
+        fields["copies"] = {url: SourceFile(**file) for url, file in fields["copies"].items()}
         return cls(**fields)
 
     def to_json(self) -> dict[str, Any]:

@@ -21,22 +21,19 @@ def _unless_denied() -> Iterator[None]:
             raise
 
 
-def predecessor(store: Store, source: str, table: str) -> JournalIndex:
-    """The journal of the last pipeline beside this one that loaded this source into this table; empty if none did."""
+def predecessor(store: Store, source: str, table: str) -> tuple[Store, JournalIndex] | None:
+    """The folder and the journal of the last pipeline beside this one that loaded this source into this table."""
     staging = store.root.rstrip("/").rpartition("/")[0] + "/"
 
-    def journal(name: str) -> JournalIndex:
+    def journal(name: str) -> tuple[Store, JournalIndex]:
         other = Store(store.objects.client, staging + name)
         with _unless_denied():
             if any(receipt.target.endswith(f"/{table}") for receipt in other.read_all(Receipt)):
-                return JournalIndex.read(other)
-        return JournalIndex()
+                return other, JournalIndex.read(other)
+        return other, JournalIndex()
 
     found = []
     with _unless_denied():
         found = in_parallel(journal, store.objects.folders(staging))
-    return max(
-        (each for each in found if each.sources[-1:] == [source]),
-        key=lambda each: each.delivery,
-        default=JournalIndex(),
-    )
+    fitting = (pair for pair in found if pair[1].sources[-1:] == [source])
+    return max(fitting, key=lambda pair: pair[1].delivery, default=None)

@@ -34,6 +34,8 @@ class Receipt(Note):
     """Those of the last load. Format version 1 lacks this and what follows."""
     mixed: list[str] = field(default_factory=list)
     """The settings that have changed since the table's rows were all made."""
+    columns: list[str] = field(default_factory=list)
+    """Those that have been loaded since then."""
     table_id: int = 0
     """Redshift's OID, which tells a table that was made again from one that was emptied."""
 
@@ -50,7 +52,9 @@ class Receipt(Note):
         for batch in batches:
             used = replace(rules, recipe=batch.rules.recipe) if batch.rules else rules
             remade = batch.complete or (rules.mode == "snapshot" and batch.sources)
-            self = replace(self, rules=used, mixed=[] if remade else self.changes(used))
+            columns = {column.name for column in batch.columns if column.stored and batch.rows}
+            columns.update(() if batch.complete and batch.rows else self.columns)
+            self = replace(self, rules=used, mixed=[] if remade else self.changes(used), columns=sorted(columns))
         return self
 
     def summary(self, table: str, is_ours: Callable[[str], bool]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import md5
@@ -27,23 +27,29 @@ class Recognition:
 
     def __init__(self, store: Store, index: JournalIndex, rules: SourceRules, items: Sequence[S3Object]) -> None:
         self.store, self.index, self.path, self.of_snapshots = store, index, rules.path, rules.mode == "snapshot"
-        self.items = items
+        self.items, self.on_rewrite, self._listed = items, rules.on_rewrite, {item.url for item in items}
         self.known: dict[str, SourceFile] = {}
         """By the URL that each has now."""
         self.copies: dict[str, SourceFile] = {}
-        """Second copies of those, as a move leaves for a while."""
+        """Second copies, as a backup or a move leaves, each with its original's URL."""
         self.readings: dict[Version, SourceFile] = {}
         """What batches found in the files that are in doubt. One that no batch has read is not here."""
         self._taken: set[Version] = set()
         for item in items:
             if (file := index.files.get(item.url)) and (file.etag, file.size) == (item.etag, item.size):
                 self._take(item, file)
-        if rest := [item for item in items if item.url not in self.known]:
+            elif (file := index.copies.get(item.url)) and file.etag == item.etag and self._stays_a_copy(file):
+                self.copies[item.url] = file
+        if rest := [item for item in items if item.url not in self.known and item.url not in self.copies]:
             self._recognise(rest)
 
     @cached_property
     def rewritten(self) -> set[str]:
-        return {item.url for item in self.items if item.url not in self.known and self.earlier(item)}
+        return {
+            item.url
+            for item in self.items
+            if item.url not in self.known and item.url not in self.copies and self.earlier(item)
+        }
 
     def earlier(self, item: S3Object) -> SourceFile | None:
         """The file whose name an object with new content has, unless that file lives on in another place."""
@@ -56,12 +62,34 @@ class Recognition:
     def _is_opaque(self, file: SourceFile) -> bool:
         return not file.url.startswith(self.path) and not self.readings.get(file.version, file).digest
 
+    def _stays_a_copy(self, file: SourceFile) -> bool:
+        """It takes over from an original that has left, but not from one that is rewritten in its place."""
+        original = self.index.at(file.url)
+        if original and original.version != file.version:
+            return True
+        return file.url in self._listed and self.on_rewrite != "new_delivery"
+
     def _take(self, item: S3Object, file: SourceFile) -> None:
+        backs_up = self.on_rewrite == "correction" and file.url in self._listed and self._is_copy(item, file)
+        if file.version in self._taken or (backs_up and item.url != file.url):
+            self.copies[item.url] = replace(file, etag=item.etag)
+            return
         if (file.url, file.etag, file.size) != (item.url, item.etag, item.size):
             modified = file.modified if file.url == item.url else item.modified
             file = replace(file, url=item.url, etag=item.etag, size=item.size, modified=modified)
-        (self.copies if file.version in self._taken else self.known)[item.url] = file
+        self.known[item.url] = file
         self._taken.add(file.version)
+
+    def given_up(self, urls: Collection[str]) -> set[str]:
+        """Those of these known files that only a discarded batch has read."""
+        store = self.store
+        discarded = store.read(DiscardedBatches).batches.keys() if urls else set()
+        folders = ("sealed", "history") if discarded else ()
+        batches = (each for at in folders for each in store.manifests(discarded & set(store.batch_ids(at)), at))
+        versions = {file.version for batch in batches for file in batch.sources}
+        files = [self.known[url] for url in urls if self.known[url].version in versions]
+        self.read(files)
+        return {file.url for file in files if file.version not in self.readings}
 
     def _recognise(self, items: Sequence[S3Object]) -> None:
         sizes = {item.size for item in items}
@@ -72,7 +100,13 @@ class Recognition:
                 for trait in (f"name {_base(file.url)}", *vanished):
                     alike.setdefault((file.size, trait), []).append(file)
         suspects = {item: files for item in items if (files := self._suspects(item, alike))}
-        self._read(f for item, files in suspects.items() for f in files if (f.etag, f.size) != (item.etag, item.size))
+        self.read(f for item, files in suspects.items() for f in files if (f.etag, f.size) != (item.etag, item.size))
+        for item, files in suspects.items():
+            own = files[0]
+            if own.url == item.url and own.place < own.delivery and own.version not in self.readings:
+                # A rewrite that was given up may be taken back.
+                self.read([replace(own, delivery=own.place)])
+                files += filter(None, [self.readings.get((own.name, own.place))])
         matches = in_parallel(lambda item: [file for file in suspects[item] if self._is_same(item, file)], suspects)
         # A file that is still in its place is the delivery, and any other is its copy.
         pairs = sorted(zip(suspects, matches, strict=True), key=lambda pair: all(f.url != pair[0].url for f in pair[1]))
@@ -114,7 +148,8 @@ class Recognition:
         objects = self.store.objects
         return has_digest(objects, item, read.digest) if read and read.digest else _has_md5(objects, item, file.etag)
 
-    def _read(self, files: Iterable[SourceFile]) -> None:
+    def read(self, files: Iterable[SourceFile]) -> None:
+        """Add these files to `readings`."""
         wanted = {file.version for file in files}
         if not wanted:
             return

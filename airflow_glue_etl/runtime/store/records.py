@@ -65,6 +65,8 @@ class SourceFile:
     """For new content under the name of a file that was read: the place that it has as a correction. Otherwise 0."""
     digest: str = ""
     """Of the content, once a batch has read it."""
+    settled: bool = False
+    """Whether it is a rewrite that was loaded before `correction` was set, and so stays a delivery of its own."""
 
     @property
     def version(self) -> Version:
@@ -73,7 +75,7 @@ class SourceFile:
     @property
     def place(self) -> int:
         """Its place in the order of deliveries if a rewrite is a correction."""
-        return self.first or self.delivery
+        return self.delivery if self.settled else self.first or self.delivery
 
 
 @dataclass(frozen=True)
