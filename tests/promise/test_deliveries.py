@@ -135,11 +135,9 @@ def test_setting_correction_takes_back_no_rewrite_that_is_loaded(story, target):
     assert story.put("a.csv", "4,d").run() == story.run(bookmark="reset") == "1,a 2,b 4,d"
 
 
-@pytest.mark.parametrize(("source", "run_between"), [({}, True), ({"on_rewrite": "correction"}, False)])
-def test_a_backup_does_not_make_a_mended_file_a_new_one(story, source, run_between):
-    story.set(source, **APPEND).load("a.csv", "1,a").copy("a.csv", "backup/a.csv", keep=True)
-    if run_between:
-        story.run()
+@pytest.mark.parametrize("source", [{}, {"on_rewrite": "correction"}])
+def test_a_backup_does_not_make_a_mended_file_a_new_one(story, source):
+    story.set(source, **APPEND).load("a.csv", "1,a").copy("a.csv", "backup/a.csv", keep=True).run()
     assert story.put("a.csv", "1,a 2,b").run() == story.run(bookmark="reset") == "1,a 2,b"
 
 

@@ -70,8 +70,7 @@ class Recognition:
         return file.url in self._listed and self.on_rewrite != "new_delivery"
 
     def _take(self, item: S3Object, file: SourceFile) -> None:
-        backs_up = self.on_rewrite == "correction" and file.url in self._listed and self._is_copy(item, file)
-        if file.version in self._taken or (backs_up and item.url != file.url):
+        if file.version in self._taken:
             self.copies[item.url] = replace(file, etag=item.etag)
             return
         if (file.url, file.etag, file.size) != (item.url, item.etag, item.size):
