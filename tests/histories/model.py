@@ -235,6 +235,10 @@ class Model:
 
         # These differ only if the name has had several deliveries.
         corrected = [put(earlier[0], earlier), put(latest, earlier), put(latest, [latest])]
+        if settings.mode == "snapshot" and latest == place - 1:
+            corrected.append(
+                every
+            )  # A row in quarantine leaves the stored one, though that is of the corrected version.
         if settings.on_rewrite:
             return corrected if settings.on_rewrite == "correction" else [every]
         if settings.mode == "append":

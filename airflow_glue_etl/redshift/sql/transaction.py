@@ -32,7 +32,7 @@ class Circumstances:
     conflicting: bool = False
     """Whether that is so of the deleted keys too."""
     given_up_columns: Collection[str] = ()
-    """Those that earlier rules loaded. Rows that are made again have NULL in the ones that the batches lack."""
+    """Those that earlier rules loaded. Rows that are written have NULL in the ones that the batches lack."""
     shared: bool = False
     """Whether another pipeline loads the table too."""
     unnoted_before: int = 0
@@ -86,9 +86,13 @@ class _Load:
         self.loaded, self.files = selection.loaded, loaded_files(target, selection)
         self.filled = [batch for batch in self.loaded if batch.rows]
         self.layout = plan_layout(target, table, self.filled) if self.filled else Layout([], [], [], [], [])
-        if self.filled and given.changes and any(batch.complete for batch in self.loaded):
-            lacking = set(given.given_up_columns) - {field.name for field in self.layout.fields}
-            emptied = [Field(name, name, kind) for name, kind in table.columns.items() if name in lacking]
+        if self.filled and given.changes:
+            lacking = set(given.given_up_columns) - {field.name for field in self.layout.fields if field.stored}
+            emptied = [
+                Field(f"_null_{n}", name, table.columns[name])
+                for n, name in enumerate(table.columns)
+                if name in lacking
+            ]
             self.layout = replace(self.layout, fields=[*self.layout.fields, *emptied])
         self.fields, self.staging = [field for field in self.layout.fields if field.stored], Staging(scratch)
         self.has_rows_of_files = SOURCE_FILE in table.columns
