@@ -164,3 +164,11 @@ def test_a_rewrite_by_mistake_can_be_taken_back(story, target, cure):
         discard(store, store.batch_ids()[-1], "mistake", "the test")
         story.put("a.csv", "1,a")
     assert story.run() == story.run(bookmark="reset") == before
+
+
+def test_a_file_overwritten_between_the_crawl_and_the_job_does_not_pass_for_its_earlier_version(story):
+    run = story.set({"on_rewrite": "new_delivery"}, **APPEND).load("a.csv", "1,a").world.dag_run(bookmark="reset")
+    run.crawl.run()
+    story.put("a.csv", "2,b")
+    run.finish()
+    assert (story.table(), story.run()) == ("1,a", "1,a 2,b")

@@ -8,7 +8,15 @@ from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.ingest.rules import KnownColumns
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.records import Manifest, SourceFile, batch_number, encode
+from airflow_glue_etl.runtime.store.recognition import readings_of
+from airflow_glue_etl.runtime.store.records import Manifest, SourceFile, batch_number, encode, new_batch_id
+
+
+class _Overwritten(Exception):
+    """Some deliveries were read before, and their files now hold others, which the journal has yet to see."""
+
+    def __init__(self, groups: set[int]) -> None:
+        self.groups = groups
 
 
 def seal_in_turn(
@@ -18,16 +26,28 @@ def seal_in_turn(
     groups = [list(group) for _, group in groupby(files, lambda file: spec.reads_each_snapshot and file.group)]
     *older, newest = groups or [[]]
     number, run, passed_over = batch_number(batch_id), batch_id.partition("-")[2], []
-    for place, group in enumerate(older):
-        try:
-            seal(group, f"{number + place}-{run}")
-        except DataError as error:
-            print(f"A newer snapshot takes the place of one that cannot be loaded: {error}")
-            passed_over += group
-    return seal([*passed_over, *newest], f"{number + len(older)}-{run}")
+    try:
+        for place, group in enumerate(older):
+            try:
+                seal(group, f"{number + place}-{run}")
+            except DataError as error:
+                print(f"A newer snapshot takes the place of one that cannot be loaded: {error}")
+                passed_over += group
+        return seal([*passed_over, *newest], f"{number + len(older)}-{run}")
+    except _Overwritten as changed:
+        return seal_in_turn(spec, [file for file in files if file.group not in changed.groups], new_batch_id(run), seal)
 
 
-def seal_and_remember(store: Store, manifest: Manifest, known: KnownColumns) -> Manifest:
+def seal_and_remember(
+    store: Store, manifest: Manifest, known: KnownColumns, journalled: Sequence[SourceFile]
+) -> Manifest:
+    etags = {file.version: file.etag for file in journalled}
+    retagged = [file for file in manifest.sources if file.digest and file.etag != etags.get(file.version, file.etag)]
+    earlier = readings_of(store, retagged)
+    pairs = ((file, earlier[file.version]) for file in retagged if file.version in earlier)
+    if groups := {now.group for now, then in pairs if now.size != then.size or then.digest not in ("", now.digest)}:
+        store.objects.delete_under(store.quarantine_folder(manifest.id))
+        raise _Overwritten(groups)
     before = store.read(KnownColumns)
     if known != before:
         manifest = replace(manifest, known_before=encode(before.to_json(), before.VERSION).decode())

@@ -49,6 +49,6 @@ def seal_files(
         rules = Rules.for_source(spec, batch_id, f"{store.batch_folder(batch_id)}typed/", table, known)
         reading = read_files(runner, replace(rules, source_column=source_file_column), files)
         manifest = replace(reading.manifest, complete=complete)
-        return seal_and_remember(store, manifest, KnownColumns(reading.headers, reading.guesses))
+        return seal_and_remember(store, manifest, KnownColumns(reading.headers, reading.guesses), files)
 
     return seal_in_turn(spec, files, batch_id, seal)

@@ -48,7 +48,7 @@ def write_and_seal(work: JobWork, source: Input, gate: Gate | None) -> Manifest:
         work.store.objects.delete_under(work.store.batch_folder(work.batch_id))
         work.store.objects.delete_under(work.store.quarantine_folder(work.batch_id))
         raise
-    manifest = seal_and_remember(work.store, manifest, known)
+    manifest = seal_and_remember(work.store, manifest, known, () if source.is_frame else source.files)
     print(
         f"Sealed batch {manifest.id}. Files: {len(manifest.sources):,} read, {len(manifest.skipped):,} skipped. "
         f"Rows: {manifest.rows_read:,} read, {manifest.rows_added:,} added, {manifest.rows:,} written, "

@@ -149,20 +149,24 @@ class Recognition:
 
     def read(self, files: Iterable[SourceFile]) -> None:
         """Add these files to `readings`."""
-        wanted = {file.version for file in files}
-        if not wanted:
-            return
-        store, earliest = self.store, min(delivery for _, delivery in wanted) - _CLOCK_SKEW
-        given_up = store.read(DiscardedBatches).batches
-        for folder in "sealed", "history":
-            ids = [each for each in store.batch_ids(folder) if batch_number(each) > earliest and each not in given_up]
-            while ids and not wanted <= self.readings.keys():
-                ids, newest = ids[:-_MANIFESTS_AT_ONCE], ids[-_MANIFESTS_AT_ONCE:]
-                for batch in reversed(store.manifests(newest, folder)):
-                    passed_over = batch.skipped if batch.sources and self.of_snapshots else []
-                    for file in (*batch.sources, *passed_over):
-                        if file.version in wanted:
-                            self.readings.setdefault(file.version, file)
+        self.readings = readings_of(self.store, files, self.of_snapshots) | self.readings
+
+
+def readings_of(store: Store, files: Iterable[SourceFile], of_snapshots: bool = False) -> dict[Version, SourceFile]:
+    """These files as the last batch to read each found it. A snapshot that was passed over counts as read."""
+    wanted, readings = {file.version for file in files}, dict[Version, SourceFile]()
+    if not wanted:
+        return readings
+    earliest, given_up = min(delivery for _, delivery in wanted) - _CLOCK_SKEW, store.read(DiscardedBatches).batches
+    for folder in "sealed", "history":
+        ids = [each for each in store.batch_ids(folder) if batch_number(each) > earliest and each not in given_up]
+        while ids and not wanted <= readings.keys():
+            ids, newest = ids[:-_MANIFESTS_AT_ONCE], ids[-_MANIFESTS_AT_ONCE:]
+            for batch in reversed(store.manifests(newest, folder)):
+                for file in (*batch.sources, *(batch.skipped if batch.sources and of_snapshots else ())):
+                    if file.version in wanted:
+                        readings.setdefault(file.version, file)
+    return readings
 
 
 def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:
