@@ -145,7 +145,12 @@ class TableLoad(Work):
             receipt = replace(receipt, rules=self.rules)
         seconds = self.memo.get("load_seconds", receipt.load_seconds)
         return replace(
-            receipt, target=str(self.destination), batches=found.entries, load_seconds=seconds, table_id=found.table_id
+            receipt,
+            target=str(self.destination),
+            batches=found.entries,
+            load_seconds=seconds,
+            table_id=found.table_id,
+            first_load=found.totals.first_load,
         )
 
     def require_same_rules(self, found: Backlog, receipt: Receipt) -> None:

@@ -57,9 +57,9 @@ def read_backlog(
         raise PermanentError(f"{ledger.table} was written by a later airflow-glue-etl. Upgrade to load {target.table}.")
 
     # A table of another OID that has our rows is a deep copy. One of the same OID that has none was emptied by hand.
+    is_another = receipt.table_id not in (0, table_id) and receipt.first_load == totals.first_load
     dropped = totals.rows_loaded > 0 and (
-        DELIVERY not in columns
-        or (receipt.table_id not in (0, table_id) and not has_rows(warehouse, target, f"{DELIVERY} IS NOT NULL"))
+        DELIVERY not in columns or (is_another and not has_rows(warehouse, target, f"{DELIVERY} IS NOT NULL"))
     )
     tombstones = [row[0] for answer in deleted for row in answer]
     table = replace(found.table, last_load=totals.last_load, dropped=dropped, tombstones=tombstones)
@@ -72,7 +72,7 @@ def read_backlog(
         )
     pending = store.manifests(batch for batch in kept if batch not in entries)
     if dropped:  # Until a load has begun the ledger afresh, which a failed one has not.
-        return Backlog(table, set_up, entries, Totals(), pending, receipt.table_id or -1)
+        return Backlog(table, set_up, entries, Totals(totals.first_load), pending, receipt.table_id or -1)
     return Backlog(table, set_up, entries, totals, pending, table_id)
 
 

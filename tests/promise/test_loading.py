@@ -166,3 +166,10 @@ def test_a_snapshots_row_in_quarantine_leaves_the_stored_one(story):
     assert story.put("2.csv", "1,2 2,bad 3,2").run() == "1,2 2,1 3,2"
     story.put("3.csv", "1,3 2,3 3,too,many").stops("among its rows in quarantine")
     assert story.run(accept=True) == "1,3 2,3"
+
+
+def test_a_table_that_is_loaded_again_and_ends_up_empty_is_loaded_once(story):
+    world = story.set(delete_when="value = 'gone'").load("1.csv", "1,a").world
+    world.sql(f"DROP TABLE {world.table}")
+    story.put("2.csv", "1,a 2,gone").put("3.csv", "1,gone").run()
+    assert story.put("4.csv", "4,d").run() == "4,d"

@@ -26,6 +26,8 @@ _COLUMNS = {
 
 
 class Totals(NamedTuple):
+    first_load: int = 0
+    """A ledger that is begun afresh counts on."""
     last_load: int = 0
     rows_loaded: int = 0
     newest_delivery: int = 0
@@ -57,7 +59,7 @@ class Ledger:
         """
         ours = f"feed = {literal(self.feed)}"
         summary = (
-            "SELECT COALESCE(MAX(load_number), 0) AS last_load, "
+            "SELECT COALESCE(MIN(load_number), 0) AS first_load, COALESCE(MAX(load_number), 0) AS last_load, "
             "COALESCE(SUM(inserted + updated + unchanged), 0) AS rows_loaded, "
             f"COALESCE(MAX(CASE WHEN {ours} AND state = 'loaded' THEN delivery END), 0) AS newest_delivery, "
             f"COALESCE(MAX(CASE WHEN NOT {ours} AND state = 'loaded' THEN delivery END), 0) AS others_newest, "

@@ -38,6 +38,8 @@ class Receipt(Note):
     """Those that have been loaded since then."""
     table_id: int = 0
     """Redshift's OID, which tells a table that was made again from one that was emptied."""
+    first_load: int = 0
+    """The ledger's. The OID says nothing of a ledger that has been begun afresh since."""
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
