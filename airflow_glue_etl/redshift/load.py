@@ -12,7 +12,7 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was_overtaken
-from airflow_glue_etl.redshift.pending import Backlog, has_rows, read_backlog
+from airflow_glue_etl.redshift.pending import Backlog, read_backlog
 from airflow_glue_etl.redshift.refusals import Refusals
 from airflow_glue_etl.redshift.retyping import plan_retyping
 from airflow_glue_etl.redshift.sql.ledger import Ledger
@@ -22,6 +22,7 @@ from airflow_glue_etl.redshift.sql.staging import Scratch
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
 from airflow_glue_etl.redshift.sql.transaction import Circumstances, LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.widening import is_narrowed
+from airflow_glue_etl.redshift.stored_rows import current_receipt, require_marked_rows, require_same_rules
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
     MAX_STATEMENTS,
@@ -30,14 +31,14 @@ from airflow_glue_etl.redshift.warehouse import (
     StatementWatch,
     Warehouse,
 )
-from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
+from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
-from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE, Manifest, new_batch_id
+from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
 from airflow_glue_etl.runtime.store.retention import clean_up
 from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, select
-from airflow_glue_etl.runtime.store.table_rules import RESET, RESHAPING, TableRules, conflict_message, mixed_message
+from airflow_glue_etl.runtime.store.table_rules import RESHAPING, TableRules, mixed_message
 
 log = logging.getLogger(__name__)
 
@@ -112,7 +113,7 @@ class TableLoad(Work):
         current = self.updated(receipt, found)
         if current != replace(receipt, target=current.target):
             self.store.write(current, current.target)
-        self.require_same_rules(found, current)
+        self.require_fit(found, current)
         if not found.pending:
             return self._finish(sealed, current)
 
@@ -133,44 +134,14 @@ class TableLoad(Work):
         return watch
 
     def updated(self, receipt: Receipt, found: Backlog) -> Receipt:
-        """The receipt as the ledger now has it."""
-        if found.table.dropped or not found.table.columns:
-            receipt = replace(receipt, rules=None, mixed=[])
-        elif new := [
-            b for b, entry in found.entries.items() if b not in receipt.batches and entry["state"] == "loaded"
-        ]:
-            kept = set(self.store.batch_ids()).intersection(new)
-            receipt = receipt.after(self.store.manifests(sorted(kept)), self.rules)
-        elif receipt.rules is None and found.entries:
-            receipt = replace(receipt, rules=self.rules)
         seconds = self.memo.get("load_seconds", receipt.load_seconds)
-        return replace(
-            receipt,
-            target=str(self.destination),
-            batches=found.entries,
-            load_seconds=seconds,
-            table_id=found.table_id,
-            first_load=found.totals.first_load,
-        )
+        current = current_receipt(self.store, receipt, found, self.rules)
+        return replace(current, target=str(self.destination), load_seconds=seconds)
 
-    def require_same_rules(self, found: Backlog, receipt: Receipt) -> None:
-        """Unless all rows are about to be made again."""
-        table, stored = self.target.table, receipt.rules
-        if conflict := self.rules.conflict(stored):
-            if stored and stored.mode == self.rules.mode == "scd2" and stored.version != self.rules.version:
-                raise PermanentError(
-                    f"The history in {table} is ordered by other rules: {conflict}. Change it back, or drop the table "
-                    f"and run with {RESET}."
-                )
-            given_up = self.store.read(DiscardedBatches).batches
-            if not any(batch.complete and batch.id not in given_up for batch in found.pending):
-                raise PermanentError(conflict_message(str(table), conflict))
-        unmarked = found.table.dropped and found.table.columns and DELIVERY not in found.table.columns
-        if unmarked and self.target.mode == "append" and not self.accept and has_rows(self.warehouse, self.target):
-            raise PermanentError(
-                f"{table} was made again without {SOURCE_FILE} and {DELIVERY}, so loading its files again could double "
-                'its rows. Copy those columns too, or empty it; or run with {"accept": true} if its rows are others.'
-            )
+    def require_fit(self, found: Backlog, receipt: Receipt) -> None:
+        require_same_rules(self.store, str(self.target.table), found, receipt.rules, self.rules)
+        if not self.accept:
+            require_marked_rows(self.warehouse, self.target, found)
 
     def _conclude(self, finished: StatementWatch, found: Backlog, receipt: Receipt) -> None:
         try:

@@ -85,7 +85,7 @@ class RedshiftTarget(TargetKind):
         progress(f"Reading the ledger of {table.table}")
         found = read_backlog(load.warehouse, store, table, store.batch_ids(), self.receipt(store))
         receipt = load.updated(self.receipt(store), found)
-        load.require_same_rules(found, receipt)
+        load.require_fit(found, receipt)
         plan.pending, plan.sql_basis = [batch.id for batch in found.pending], "the pending batches"
         if not found.pending:
             present = load.warehouse.column_types(table).columns

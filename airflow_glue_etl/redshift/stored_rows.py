@@ -1,0 +1,49 @@
+"""What is known of the rows that a table holds already, and whether new ones may join them."""
+
+from dataclasses import replace
+
+from airflow_glue_etl.redshift.pending import Backlog, has_rows
+from airflow_glue_etl.redshift.sql.target import TargetTable
+from airflow_glue_etl.redshift.warehouse import Warehouse
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
+from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules, conflict_message
+
+
+def current_receipt(store: Store, receipt: Receipt, found: Backlog, rules: TableRules) -> Receipt:
+    """The receipt as the ledger now has it."""
+    loaded = {batch for batch, entry in found.entries.items() if entry["state"] == "loaded"}
+    if found.table.dropped or not found.table.columns:
+        receipt = replace(receipt, rules=None, mixed=[])
+    elif new := loaded - receipt.batches.keys():
+        receipt = receipt.after(store.manifests(sorted(new.intersection(store.batch_ids()))), rules)
+    elif receipt.rules is None and found.entries:
+        receipt = replace(receipt, rules=rules)
+    return replace(receipt, batches=found.entries, table_id=found.table_id, first_load=found.totals.first_load)
+
+
+def require_same_rules(store: Store, table: str, found: Backlog, stored: TableRules | None, rules: TableRules) -> None:
+    """Unless all rows are about to be made again."""
+    if not stored or not (conflict := rules.conflict(stored)):
+        return
+    if stored.mode == rules.mode == "scd2" and stored.version != rules.version:
+        raise PermanentError(
+            f"The history in {table} is ordered by other rules: {conflict}. Change it back, or drop the table "
+            f"and run with {RESET}."
+        )
+    given_up = store.read(DiscardedBatches).batches
+    if not any(batch.complete and batch.id not in given_up for batch in found.pending):
+        raise PermanentError(conflict_message(table, conflict))
+
+
+def require_marked_rows(warehouse: Warehouse, target: TargetTable, found: Backlog) -> None:
+    """An appended row is replaced only by the name of its file."""
+    unmarked = found.table.dropped and found.table.columns and DELIVERY not in found.table.columns
+    if unmarked and target.mode == "append" and has_rows(warehouse, target):
+        raise PermanentError(
+            f"{target.table} was made again without {SOURCE_FILE} and {DELIVERY}, so loading its files again could "
+            'double its rows. Copy those columns too, or empty it; or run with {"accept": true} if its rows are others.'
+        )
