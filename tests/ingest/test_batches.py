@@ -70,8 +70,7 @@ def test_a_second_sealing_leaves_the_parts_of_the_first_alone(bench):
     file = bench.deliver("id\n1\n", "a.csv")
     bench.seal(file)
     first, body = bench.manifest, bench.store.objects.read(bench.manifest.data[0].url)
-    bench.deliver("id\n2\n", "a.csv")
-    assert bench.seal(file) == {"id": [2]}
+    assert bench.seal(bench.deliver("id\n2\n", "a.csv")) == {"id": [2]}
     assert bench.store.objects.read(first.data[0].url) == body
 
 

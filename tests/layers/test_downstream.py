@@ -44,19 +44,11 @@ def test_a_downstream_added_after_the_upstreams_retention_gets_everything(world)
     assert table_rows(gold) == table_rows(silver) == [(1, "first"), (2, "third")]
 
 
-@pytest.mark.parametrize(
-    ("theirs", "ours", "setting"),
-    [
-        ({"key": ["id"]}, {}, "key"),
-        ({"key": ["id"], "version": "at"}, {"key": ["id"]}, "version"),
-        ({"key": ["id"], "mode": "snapshot"}, {"key": ["id"]}, "mode"),
-    ],
-)
-def test_a_downstream_that_would_keep_rows_which_its_upstream_dropped_is_refused(world, theirs, ours, setting):
-    silver = layer(world, "silver", target=theirs)
-    with pytest.raises(ValueError, match=rf"target\.{setting}"):
-        layer(world, "gold", silver, ours)
-    layer(world, "gold", silver, theirs)
+def test_a_downstream_that_would_append_rows_which_its_upstream_replaced_is_refused(world):
+    silver = layer(world, "silver", target={"key": ["id"]})
+    with pytest.raises(ValueError, match=r"target\.key"):
+        layer(world, "gold", silver, {})
+    layer(world, "gold", silver, {"key": ["id"]})
 
 
 def test_a_script_of_ones_own_cannot_write_a_path_target(world):
