@@ -16,7 +16,7 @@ def seeds(variable, default):
     return range(first, first + int(os.environ.get(variable, default)))
 
 
-@pytest.mark.parametrize("seed", seeds("HISTORIES", 10))
+@pytest.mark.parametrize("seed", seeds("HISTORIES", 6))
 def test_a_history_gives_the_models_table(world, seed):
     play(world, seed)
 

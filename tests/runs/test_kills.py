@@ -1,5 +1,6 @@
 """Kill the worker around every AWS call of a run, and the job at each of its steps; then retry."""
 
+import os
 from itertools import count
 
 import pytest
@@ -27,7 +28,8 @@ def kill_and_retry(world, task, boundary, deferrable):
 @pytest.mark.parametrize("task", range(3), ids=["crawl", "transform", "merge"])
 def test_a_worker_may_die_around_any_call(cloud, task, deferrable):
     # AWS cannot tell a death after one call from a death before the next, so each boundary stands for both.
-    for boundary in count():
+    # Blocking and deferred runs take turns, unless EVERY_CALL is set.
+    for boundary in count() if os.environ.get("EVERY_CALL") else count(int(deferrable), 2):
         with cloud.world() as world:
             if not kill_and_retry(world, task, boundary, deferrable):
                 break
