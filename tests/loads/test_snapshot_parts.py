@@ -2,8 +2,6 @@
 
 import pytest
 
-from airflow_glue_etl.runtime.s3 import S3Object
-from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from tests.harness import csv
 
 PARTS = [
@@ -56,6 +54,15 @@ def test_the_manifest_of_an_unload_marks_its_parts(world, prefix):
     assert world.rows() == BOTH
 
 
+def test_the_operator_waits_for_the_marker_that_it_is_given(world):
+    deliver(world, [*PARTS[0], "_SUCCESS"])
+    load(world, complete_marker="done.txt")
+    assert not world.sql(f"SELECT 1 FROM svv_columns WHERE table_schema = '{world.name}' AND table_name = 'orders'")
+    world.deliver("done.txt", "2 parts")
+    load(world, complete_marker="done.txt")
+    assert world.rows() == BOTH
+
+
 def test_a_refreshed_folder_waits_for_a_new_marker(world):
     deliver(world, ["full/a.csv", "full/b.csv", "full/_SUCCESS"], age=86_400)
     load(world)
@@ -97,6 +104,13 @@ def test_files_that_have_waited_an_hour_fail_the_run_until_a_newer_snapshot_come
     assert world.rows() == BOTH
 
 
-def test_a_full_load_of_dms_comes_before_changes_of_the_same_second():
-    objects = [S3Object(f"s3://b/{name}", "", 1, 5.0) for name in ("20240102-000000000.csv", "LOAD00000001.csv")]
-    assert SourceRules("s3://b/").deliveries(objects) == ([objects[1:], objects[:1]], [])
+def test_a_full_load_of_dms_comes_before_changes_of_the_same_second(world):
+    world.deliver("LOAD00000001.csv", csv((1, "full load")))
+    world.deliver("20240102-000000000.csv", csv((1, "change")))
+    listed = list(world.store.objects.list(world.source))
+    for item in listed:
+        world.cloud.backdate(
+            world.bucket, item.url.partition(f"{world.bucket}/")[2], item.modified - listed[0].modified
+        )
+    world.run()
+    assert world.rows() == [(1, "change")]

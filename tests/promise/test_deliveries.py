@@ -17,6 +17,11 @@ def test_an_old_file_that_is_touched_changes_nothing_and_starts_no_job(story, mo
     assert story.run(bookmark="reset") == "1,new"
 
 
+def test_a_touched_snapshot_does_not_come_back_under_a_version(story):
+    story.set(mode="snapshot", version="value").load("jan.csv", "1,1 2,1").load("feb.csv", "1,2 3,2")
+    assert story.copy("jan.csv", "jan.csv", etag=True).run() == "1,2 3,2"
+
+
 @pytest.mark.parametrize("target", [FEED, APPEND])
 def test_a_file_that_comes_back_is_the_same_delivery(story, target):
     before = story.set(**target).load("jan.csv", "1,old 2,old").load("feb.csv", "1,new 2,gone").table()

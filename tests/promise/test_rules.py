@@ -61,6 +61,12 @@ def test_a_reset_gives_what_a_new_pipeline_would_and_keeps_the_rows_of_files_tha
     assert story.run(accept=True) == "1,kept 4,c"
 
 
+def test_a_reset_doubles_no_row_when_the_transform_gives_other_keys(story):
+    story.set(settings={"transform": {"drop": ["upper"]}}).load("1.csv", "a,1,A b,2,B", "id,value,upper")
+    story.set(settings={"transform": {"drop": ["id"], "rename": {"upper": "id"}}})
+    assert story.stops("delete over half", bookmark="reset").run(accept=True) == "A,1 B,2"
+
+
 def test_a_version_may_be_added_beside_deletions(story):
     story.set(delete_when="value = 'gone'").load("1.csv", "1,a,1 2,a,1", "id,value,rev")
     story.load("2.csv", "1,gone,2", "id,value,rev").set(delete_when="value = 'gone'", version="rev")
