@@ -10,7 +10,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from urllib.parse import parse_qs, unquote
 from xml.etree import ElementTree
@@ -18,7 +18,7 @@ from xml.sax.saxutils import escape
 
 from moto.core.request import Request as MotoRequest
 from moto.core.routing import get_service_router
-from moto.moto_server.werkzeug_app import DomainDispatcherApplication, MotoRequestHandler, create_backend_app
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from moto.s3.models import s3_backends
 from werkzeug.exceptions import ClientDisconnected, NotFound
 from werkzeug.wrappers import Request, Response
@@ -33,6 +33,8 @@ REGION = "us-east-1"
 
 _CREDENTIAL = re.compile(r"Credential=(?P<key>[^/]*)/\d+/(?P<region>[^/]+)/(?P<service>[^/]+)/")
 _MOTO = DomainDispatcherApplication(create_backend_app)
+# moto would list its own folder of services for each request.
+_MOTO.get_backend_for_host = cache(_MOTO.get_backend_for_host)  # type: ignore[method-assign]
 _log = logging.getLogger(__name__)
 
 Handler = Callable[[str, str, Json], Json | None]
@@ -45,11 +47,6 @@ class Call(tuple[str, str]):
     caller: str
     """`job`, `warehouse` or, for everyone else, `user`."""
     url: str
-
-
-class RequestHandler(MotoRequestHandler):
-    def log(self, *_: Any) -> None:
-        """Keep the access log out of the output of the user's command."""
 
 
 class Gateway:

@@ -26,10 +26,11 @@ from airflow_glue_etl.sandbox.control import Control
 from airflow_glue_etl.sandbox.environment import aws_variables
 from airflow_glue_etl.sandbox.events import extend_rule
 from airflow_glue_etl.sandbox.faults import Faults
-from airflow_glue_etl.sandbox.gateway import REGION, Call, Gateway, Handler, RequestHandler
+from airflow_glue_etl.sandbox.gateway import REGION, Call, Gateway, Handler
 from airflow_glue_etl.sandbox.glue.region import Region
 from airflow_glue_etl.sandbox.glue.runs import Runners, SimulatedJobRun
 from airflow_glue_etl.sandbox.glue.service import Glue
+from airflow_glue_etl.sandbox.keep_alive import RequestHandler
 from airflow_glue_etl.sandbox.spark.scripts import ScriptRunner
 from airflow_glue_etl.sandbox.storage import SimulatedS3
 from airflow_glue_etl.sandbox.timings import Timings
