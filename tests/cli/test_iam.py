@@ -51,6 +51,7 @@ def test_airflow_and_copy_may_do_all_that_runs_do_and_nothing_else(etl, world, a
         run.merge.run()
     run.finish()
     world.configure(retention_days=0, job={"workers": 3}, source={"exclude": ["*.tmp"]})
+    world.deliver("1.csv", csv((1, "b")))  # as long as before, so only its content tells whether it is new
     world.deliver("2.csv", csv((2, "wide" * 100)))
     world.run(bookmark="reset")
     copied = {pair for call in world.cloud.calls if call.caller == "warehouse" for pair in needed_by_url(call)}

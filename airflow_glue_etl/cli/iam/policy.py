@@ -44,12 +44,11 @@ class Policy:
         self.grants[purpose, actions, json.dumps(when)].update(resources)
 
     def allow_objects(self, purpose: str, names: str, place: ArnScope, url: str) -> None:
-        """On all whose URLs begin with `url`. With no `names`, only listing is allowed."""
+        """On all whose URLs begin with `url`."""
         # With no condition on the prefix: unless a GetObject may also list, S3 reports a missing key as a refusal.
         self.allow("ListBuckets", "s3", "ListBucket", place.bucket(url))
-        if names:
-            literal = re.sub(r"[*?$]", r"${\g<0>}", split_url(url)[1])
-            self.allow(purpose, "s3", names, f"{place.bucket(url)}/{literal}*")
+        literal = re.sub(r"[*?$]", r"${\g<0>}", split_url(url)[1])
+        self.allow(purpose, "s3", names, f"{place.bucket(url)}/{literal}*")
 
     def documents(self) -> list[dict[str, Any]]:
         """One, unless that would be too long for IAM."""

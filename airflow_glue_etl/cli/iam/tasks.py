@@ -16,8 +16,8 @@ def allow_tasks(policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
     policy.allow_objects("KeepFiles", "GetObject PutObject DeleteObject", place, pipeline.root)
     source, target = source_of(pipeline), target_of(pipeline)
     _run_job(policy, pipeline, place)
-    if source.folder:  # A crawler reads the files itself, so then the tasks only list them.
-        policy.allow_objects("ReadInput", "" if source.crawls else "GetObject", place, source.folder)
+    if source.folder:  # Even beside a crawler: a file that may be an old delivery is told by its content.
+        policy.allow_objects("ReadInput", "GetObject", place, source.folder)
     if source.crawls:
         _run_crawler(policy, pipeline, place)
     if table := source.catalog_table:
