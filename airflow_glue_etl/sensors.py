@@ -8,7 +8,14 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from airflow_glue_etl.airflow_support import compat
-from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsOperator, airflow_errors, as_list, watch_from
+from airflow_glue_etl.operators.base import (
+    AWS_TEMPLATE_FIELDS,
+    WAREHOUSE_TEMPLATE_FIELDS,
+    AwsOperator,
+    airflow_errors,
+    as_list,
+    watch_from,
+)
 from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
@@ -107,15 +114,7 @@ class NewFilesSensor(WatchSensor):
 class BatchLoadedSensor(WatchSensor):
     """Wait until a table's ledger has `batch`, a batch id or Glue run id; or else any batch loaded since `after`."""
 
-    template_fields: Sequence[str] = (
-        "table",
-        "batch",
-        "after",
-        "database",
-        "workgroup",
-        "cluster",
-        *AWS_TEMPLATE_FIELDS,
-    )
+    template_fields: Sequence[str] = ("batch", "after", *WAREHOUSE_TEMPLATE_FIELDS)
 
     def __init__(
         self,

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 AWS_TEMPLATE_FIELDS = ("aws_conn_id", "region_name", "verify")
+WAREHOUSE_TEMPLATE_FIELDS = ("table", "database", "workgroup", "cluster", "db_user", "secret_arn", *AWS_TEMPLATE_FIELDS)
 DEFAULT_DEFERRABLE = compat.conf.getboolean("operators", "default_deferrable", fallback=False)
 
 

@@ -1,3 +1,5 @@
+"""The operator that loads files from S3 into a Redshift table."""
+
 from __future__ import annotations
 
 import re
@@ -5,7 +7,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from airflow_glue_etl.operators.base import AWS_TEMPLATE_FIELDS, AwsWorkOperator, as_list, is_true, settings
+from airflow_glue_etl.operators.base import WAREHOUSE_TEMPLATE_FIELDS, AwsWorkOperator, as_list, is_true, settings
 from airflow_glue_etl.runtime.errors import PermanentError
 
 if TYPE_CHECKING:
@@ -46,19 +48,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     :param copy_role: The ARN of the role that COPY reads S3 with. By default, the warehouse's own.
     """
 
-    template_fields: Sequence[str] = (
-        "source",
-        "table",
-        "staging",
-        "accept",
-        "database",
-        "workgroup",
-        "cluster",
-        "db_user",
-        "secret_arn",
-        "copy_role",
-        *AWS_TEMPLATE_FIELDS,
-    )
+    template_fields: Sequence[str] = ("source", "staging", "accept", "copy_role", *WAREHOUSE_TEMPLATE_FIELDS)
     ui_color = "#dcebfb"
 
     def __init__(

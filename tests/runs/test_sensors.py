@@ -38,6 +38,13 @@ def sense(request, world):
     return sense
 
 
+def test_every_part_of_the_warehouses_address_may_be_a_template():
+    address = dict.fromkeys(("database", "workgroup", "cluster", "db_user", "secret_arn"), "{{ name }}")
+    sensor = BatchLoadedSensor(task_id="loaded", table="orders", **address)
+    sensor.render_template_fields({"name": "filled"})
+    assert {getattr(sensor, part) for part in address} == {"filled"}
+
+
 def test_new_files_are_data_files_since_the_moment(world, sense):
     world.deliver("old.csv", csv((1, "a")), late=True)
     world.deliver("_SUCCESS", "done")
