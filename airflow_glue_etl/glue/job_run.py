@@ -10,14 +10,13 @@ from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, Bookmark, BookmarkReq
 from airflow_glue_etl.glue.job_definition import JobDefinition, as_arguments, deploy, find_job
 from airflow_glue_etl.glue.resources import undefined
 from airflow_glue_etl.glue.runs import (
-    LIVE,
     Run,
     RunWatch,
     argument,
-    awaits_retry,
     failure,
     first_attempt_id,
     runs_of,
+    unfinished_runs,
     usage,
 )
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
@@ -89,7 +88,7 @@ class JobRun(Work):
         self.request.require_support(self.name, job)
         runs = self._recent_runs() if existing else []
         retries = (existing or {}).get("MaxRetries", 0)
-        unfinished = _unfinished(runs, retries)
+        unfinished = unfinished_runs(runs, retries)
         streaming = job["Command"].get("Name") == "gluestreaming"
         if streaming and (live := next((run for run in unfinished if run["JobRunState"] != "STOPPING"), None)):
             return self._result(live)
@@ -210,10 +209,3 @@ class JobRun(Work):
 
     def _result(self, run: Run) -> Result:
         return {"job": self.name, "run_id": run["Id"], "state": run["JobRunState"], **usage(run)}
-
-
-def _unfinished(runs: list[Run], max_retries: int) -> list[Run]:
-    latest: dict[str, Run] = {}
-    for run in runs:
-        latest.setdefault(first_attempt_id(run["Id"]), run)
-    return [run for run in latest.values() if run["JobRunState"] in LIVE or awaits_retry(run, max_retries)]

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,11 +38,19 @@ def argument(run: Run, name: str) -> str:
     return str(run.get("Arguments", {}).get(name, ""))
 
 
-def awaits_retry(run: Run, max_retries: int) -> bool:
+def _awaits_retry(run: Run, max_retries: int) -> bool:
     """Whether Glue may yet try this run again."""
     if run["JobRunState"] != "FAILED" or run.get("Attempt", 0) >= max_retries:
         return False
     return bool(time.time() < run.get("CompletedOn", run["StartedOn"]).timestamp() + RETRY_GRACE_SECONDS)
+
+
+def unfinished_runs(runs: Iterable[Run], max_retries: int) -> list[Run]:
+    """The last attempt of each run that is live, or that Glue may yet try again. `runs` come newest first."""
+    latest: dict[str, Run] = {}
+    for run in runs:
+        latest.setdefault(first_attempt_id(run["Id"]), run)
+    return [run for run in latest.values() if run["JobRunState"] in LIVE or _awaits_retry(run, max_retries)]
 
 
 def usage(run: Run) -> dict[str, Any]:
@@ -81,7 +89,7 @@ class RunWatch(Watch):
             if find_run(aws, self.job, retry_id):
                 self.run_id, self.state, self.log_cursor = retry_id, "", {"denied": self.log_cursor.get("denied")}
                 return self.look(aws)
-        return state not in LIVE and not awaits_retry(run, self.max_retries)
+        return state not in LIVE and not _awaits_retry(run, self.max_retries)
 
     def stop(self, aws: Clients) -> None:
         if not self.ours:

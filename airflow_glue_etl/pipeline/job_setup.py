@@ -116,9 +116,11 @@ def job_files(pipeline: Pipeline, quality: dict[str, Any] | None) -> dict[str, t
 
 
 def sealed_by(store: Store, run: Run) -> Result:
-    """The batch that a run sealed, for the task's result."""
-    result: Result = {"batch": None, "rows": 0}
-    for batch in store.manifests(batch for batch in store.batch_ids() if batch.endswith(run["Id"])):
-        result.update(batch=batch.id, rows=batch.rows, quarantined=batch.rows_quarantined, quality=batch.quality)
+    """For the task's result: the last batch that a run sealed, and the rows of all."""
+    batches = store.manifests(batch for batch in store.batch_ids() if batch.endswith(run["Id"]))
+    result: Result = {"batch": None, "rows": sum(batch.rows for batch in batches)}
+    if batches:
+        quarantined = sum(batch.rows_quarantined for batch in batches)
+        result.update(batch=batches[-1].id, quarantined=quarantined, quality=batches[-1].quality)
     log.info("Used %g DPU-seconds for %s rows.", usage(run)["dpu_seconds"], f"{result['rows']:,}")
     return result

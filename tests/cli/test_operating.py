@@ -160,6 +160,27 @@ def test_the_bookmark_stays_while_a_run_is_live(etl, world):
     assert etl("bookmark", "show", world.name, "--json").json["bookmark"] == world.job_runs()[0]["Id"]
 
 
+def test_the_bookmark_moves_once_glues_own_retry_has_ended(etl, world):
+    world.configure(job={"options": {"MaxRetries": 1}})
+    world.deliver("1.csv", csv((1, "a")))
+    world.job_dies_after = "started"
+    world.run()
+    assert etl("bookmark", "reset", world.name, "--yes").status == 0
+
+
+def test_a_run_with_a_batch_for_each_snapshot_is_counted_whole_and_discarded_in_turn(etl, world):
+    world.configure({"mode": "snapshot", "version": "value"}, columns={"id": "int"}, on_bad_rows="quarantine")
+    world.deliver("1.csv", csv((1, 1), (2, 1), ("bad", 1)))
+    world.deliver("2.csv", csv((1, 2)))
+    run = world.dag_run()
+    run.crawl.run()
+    sealed = run.transform.run()
+    assert (sealed["batch"], sealed["rows"], sealed["quarantined"]) == (world.store.batch_ids()[1], 3, 1)
+    assert etl("status", "--json").json["pipelines"][0]["runs"][0]["rows"] == 3
+    for batch in world.store.batch_ids():
+        assert batch in etl("batch", "discard", world.name, sealed["run_id"], "--reason", "test data", "--yes").out
+
+
 def test_a_scripts_unsealed_run_is_sealed_before_the_bookmark_moves(etl, world):
     use_script(world)
     world.deliver("1.csv", csv((1, "a")))

@@ -52,11 +52,11 @@ def _discard(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
     if not arguments.reason.strip():
         raise PermanentError("Give a --reason, so that whoever misses these rows can learn why.")
     target_of(pipeline).check_discard()
-    manifest = _pending(arguments, pipeline).manifest
+    manifest = _pending(arguments, pipeline, arguments.id).manifest
     size = f"{output.counted(manifest.rows, 'row')} from {output.counted(len(manifest.sources), 'file')}"
     output.confirm(arguments, f"Batch {manifest.id} of {pipeline.name} has {size}. Give it up?")
     if not arguments.yes:  # a load may have taken it while the question stood
-        _pending(arguments, pipeline)
+        _pending(arguments, pipeline, manifest.id)
     aws = project.clients(arguments, pipeline)
     who = aws.client("sts").get_caller_identity()["Arn"]
     discard(Store(aws.s3, pipeline.root), manifest.id, arguments.reason, who)
@@ -66,12 +66,12 @@ def _discard(arguments: argparse.Namespace, pipeline: Pipeline) -> None:
     )
 
 
-def _pending(arguments: argparse.Namespace, pipeline: Pipeline) -> Batch:
-    for batch in _read(arguments, pipeline).batches:
-        if arguments.id in (batch.manifest.id, batch.manifest.run_id):
-            if batch.state != "pending":
-                raise PermanentError(
-                    f"Batch {batch.manifest.id} is {batch.state}. Only a pending one can be discarded."
-                )
-            return batch
-    raise PermanentError(f"{pipeline.name} has no batch {arguments.id}. See `glue-etl batch list {pipeline.name}`.")
+def _pending(arguments: argparse.Namespace, pipeline: Pipeline, wanted: str) -> Batch:
+    """A run's id stands for the first of its batches that is pending."""
+    batches = _read(arguments, pipeline).batches
+    named = [batch for batch in batches if wanted in (batch.manifest.id, batch.manifest.run_id)]
+    if not named:
+        raise PermanentError(f"{pipeline.name} has no batch {wanted}. See `glue-etl batch list {pipeline.name}`.")
+    if pending := [batch for batch in named if batch.state == "pending"]:
+        return pending[0]
+    raise PermanentError(f"Batch {named[0].manifest.id} is {named[0].state}. Only a pending one can be discarded.")

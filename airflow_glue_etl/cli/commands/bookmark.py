@@ -9,7 +9,7 @@ from airflow_glue_etl.cli.inspection.pipeline_status import describe_run
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.glue.bookmark import START, Bookmark, BookmarkRequest
 from airflow_glue_etl.glue.job_definition import find_job
-from airflow_glue_etl.glue.runs import LIVE, awaits_retry, runs_of
+from airflow_glue_etl.glue.runs import runs_of, unfinished_runs
 from airflow_glue_etl.pipeline.transform import pipeline_job
 from airflow_glue_etl.runtime.errors import PermanentError
 
@@ -75,8 +75,7 @@ def _move(arguments: argparse.Namespace, aws: Clients, pipeline: Pipeline) -> No
 
 
 def _require_idle(aws: Clients, job: str, max_retries: int) -> None:
-    for run_ in islice(runs_of(aws, job), _RUNS_SEARCHED):
-        if run_["JobRunState"] in LIVE or awaits_retry(run_, max_retries):
-            raise PermanentError(
-                f"Run {run_['Id']} of {job} is live, and its commit would undo a move. Wait for its end."
-            )
+    if live := unfinished_runs(islice(runs_of(aws, job), _RUNS_SEARCHED), max_retries):
+        raise PermanentError(
+            f"Run {live[0]['Id']} of {job} is live, and its commit would undo a move. Wait for its end."
+        )

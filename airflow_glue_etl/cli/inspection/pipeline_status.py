@@ -1,5 +1,6 @@
 """Where a pipeline stands, from S3 and Glue alone, so that the warehouse may sleep."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -43,8 +44,9 @@ def status(aws: Clients, pipeline: Pipeline, run_count: int) -> Status:
     sealed, loaded = target.batch_ids(store), target.receipt(store).batches
     done, removed = {*loaded, *store.read(DiscardedBatches).batches}, store.read(RemovedBatches).through
     recent = {run["Id"] for run in runs}
-    made = store.manifests(batch for batch in sealed if batch.partition("-")[2] in recent)
-    rows = {manifest.run_id: manifest.rows for manifest in made}
+    rows: Counter[str] = Counter()
+    for manifest in store.manifests(batch for batch in sealed if batch.partition("-")[2] in recent):
+        rows[manifest.run_id] += manifest.rows
     newest = max((entry["load_number"] for entry in loaded.values()), default=None)
     last = [entry for entry in loaded.values() if entry["load_number"] == newest]
     result = latest_result(store) if pipeline.quality else None
