@@ -123,6 +123,10 @@ def test_a_key_that_json_leaves_out_is_null_whatever_the_batch(bench):
         ("order_no,v\n1,1\n", {"key": ["order_id"]}, "order_id, which no file has.*nearest is order_no"),
         ("id,v\n1,1\n", {"columns": {"amount": "real"}}, "amount, which no file has"),
         ("id,v\n1,1\n", {"format": "parquet"}, "file1 cannot be read as Parquet"),
+        *(
+            (f"id,{name}\n1,1\n", {}, f"keeps the name {name.lower()} .*transform.rename")
+            for name in ("OID", "xmin", "xmax", "cmin", "cmax", "ctid", "tableoid")
+        ),
     ],
 )
 def test_a_refused_batch_is_not_sealed(bench, body, spec, message):

@@ -135,6 +135,9 @@ def test_what_unload_and_mysql_escape(pipeline):
     notes = {
         "a\\\r\\\nb": "a\nb",
         "a\\\n\\\nb": "a\n\nb",
+        "a\r\\\n\r\\\nb": "a\n\nb",
+        "a\\\\\r\\\nb": "a\\\nb",
+        "a\\\\\\\r\\\nb": "a\\\nb",
         "O\\'Brien": "O'Brien",
         "\\N": None,
         "\\\\N": "\\N",
@@ -147,5 +150,40 @@ def test_what_unload_and_mysql_escape(pipeline):
 @pytest.mark.parametrize("size", range(5, 9))
 def test_an_escaped_crlf_is_one_line_break_wherever_the_file_is_cut(pipeline, cut_into, size):
     cut_into(size, size)
-    job = pipeline(options=ReadOptions(escape="\\")).deliver({"a.csv": "id|note\n" + "1|a\\\r\\\nb\n" * 8})
-    assert job.run().rows == [(1, "a\nb")] * 8
+    unload, mysql = "1|a\\\r\\\nb\n", "2|a\\\\\r\\\nb\n"
+    job = pipeline(options=ReadOptions(escape="\\")).deliver({"a.csv": "id|note\n" + unload * 8 + mysql * 8})
+    assert job.run().rows == [(1, "a\nb")] * 8 + [(2, "a\\\nb")] * 8
+
+
+@pytest.mark.parametrize(
+    ("rows", "values"),
+    [
+        (r"1,x,C:\\tmp", ["C:\\tmp"]),
+        (r"1,x,\N", [None]),
+        (r'1,x,"a\,b"', ["a,b"]),
+        (r'1,C:\tmp,"D:\\a, b"', ["D:\\a, b"]),
+        (r"""1,x,"O\'Brien" """.rstrip(), ["O'Brien"]),
+        (r"1,x,say \"hi\"", ['say "hi"']),
+        (r'1,x,{"a":"b\\"c"}', [r'{"a":"b\"c"}']),
+        ("1,x,a\r\\\nb", ["a\nb"]),
+        ('1,"5\\"",a\n2,b,",c"', ["a", ",c"]),
+    ],
+)
+def test_an_escaped_file_asks_for_the_setting_even_if_its_rows_fit(bench, rows, values):
+    file = bench.deliver(f"id,a,b\n{rows}\n")
+    with pytest.raises(DataError, match=r"row [23] has a backslash.*source.escape.*source.null_values"):
+        bench.seal(file, on_bad_rows="quarantine")
+    assert bench.seal(file, options={"escape": "\\", "null_values": ["\\N"]})["b"] == values
+
+
+def test_backslashes_that_no_writer_of_escapes_leaves_are_text(bench):
+    paths = ["C:\\dir\\", "\\\\server\\share\\", "D:\\it's\\", r'{"a":"b\"c"}', r"\d+\\"]
+    quoted = [r'{"path":"C:\\tmp"}', r'{"a":"say \"hi\""}', "C:\\dir\\\nD:\\dir"]
+    cells = [*paths, *('"' + text.replace('"', '""') + '"' for text in quoted)]
+    assert bench.seal("v\n" + "\n".join(cells), options={"separator": ","}) == {"v": paths + quoted}
+
+
+def test_a_total_is_logged_and_plays_no_part_in_a_guess(bench, capsys):
+    text = "id,a,b,amount,n,note\n1,x,y,3000.04,8,\n2,x,y,390.25,10,z\nTotal,,,3390.29,18,\n"
+    assert bench.seal(text, key=["id"])["id"] == [1, 2]
+    assert "file1, row 4 is the total of the rows above it" in capsys.readouterr().out

@@ -60,7 +60,7 @@ def test_an_index_that_pandas_only_describes_is_a_column(pipeline, pd):
 
 def test_a_pandas_period_is_not_loaded_as_its_inner_number(pipeline, pd):
     files = {"a.parquet": pd.DataFrame({"id": [1], "month": pd.period_range("2026-01", periods=1)}).to_parquet()}
-    with pytest.raises(DataError, match="has month as a pandas Period"):
+    with pytest.raises(DataError, match="has a pandas Period in month"):
         pipeline("parquet").deliver(files).run()
     assert pipeline("parquet", transform=TransformSpec(drop=["month"])).deliver(files).run().rows == [(1,)]
 

@@ -1,12 +1,15 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
 from airflow_glue_etl.runtime.errors import DataError
+from airflow_glue_etl.runtime.spec import TransformSpec
 
 MOMENT = datetime(2026, 3, 14, 10, 0, 0, 123456, tzinfo=UTC)
+AN_ID = "6ba7b810-9dad-11d1-80b4-00c04fd430c8"
 
 
 def test_a_file_keeps_its_types(pipeline):
@@ -68,3 +71,48 @@ def test_typed_values_are_not_rounded_or_cut(pipeline):
     job = pipeline("parquet", columns=columns, on_bad_rows="quarantine").deliver({"a.parquet": table}).run()
     assert job.rows == [(10**10, Decimal("1.25"), date(2026, 3, 14))]
     assert [bad["reason"].split()[1].rstrip(":") for bad in job.quarantined] == ["n", "price", "day", "day"]
+
+
+def stored(name):
+    """A file that not every version of Arrow can write."""
+    return (Path(__file__).parent / "parquet" / f"{name}.parquet").read_bytes()
+
+
+def test_what_duckdb_writes_loads(bench):
+    assert bench.seal(stored("duckdb_null"), format="parquet", optional=["x"])["x"] == ["a", None, "c"]
+    assert bench.seal(stored("duckdb_uuid"), format="parquet", optional=["x"])["u"] == [AN_ID]
+
+
+def test_uuids_enums_and_json_are_the_same_at_any_depth(bench):
+    assert bench.seal(stored("logical_types"), format="parquet") == {
+        "id": [1, 2],
+        "tree": [
+            f'{{"raw":"a6e4EJ2tEdGAtADAT9QwyA==","owner":"{AN_ID}","doc":{{"a": 1.10}},"shade":"RED"}}',
+            '{"raw":null,"owner":null,"doc":null,"shade":null}',
+        ],
+        "ids": [f'["{AN_ID}",null]', "[]"],
+        "by_id": [f'{{"{AN_ID}":1}}', "{}"],
+        "colour": ["RED", None],
+    }
+
+
+def test_nested_json_is_checked(bench):
+    with pytest.raises(DataError, match=r"row 1, column tree: .* is not JSON"):
+        bench.seal(stored("logical_types").replace(b'{"a": 1.10}', b'{"a": 1.10!'), format="parquet")
+
+
+def test_a_nested_interval_is_refused(bench):
+    file = bench.deliver({"id": [1], "v": pa.array([{"took": bytes(12)}], pa.struct({"took": pa.binary(12)}))})
+    content = bench.store.objects.read(file.url).replace(b"\x04took\x00", b"\x04took\x25\x2a\x00", 1)
+    content = content[:-8] + (int.from_bytes(content[-8:-4], "little") + 2).to_bytes(4, "little") + b"PAR1"
+    with pytest.raises(DataError, match=r"has an INTERVAL in v.*transform.drop"):
+        bench.seal(content, format="parquet")
+    assert bench.seal(content, format="parquet", transform=TransformSpec(drop=["v"])) == {"id": [1]}
+
+
+def test_hives_nanoseconds_are_not_cut_unasked(bench):
+    file = bench.deliver({"id": [1], "v": pa.array([1_001], pa.timestamp("ns"))}, use_deprecated_int96_timestamps=True)
+    with pytest.raises(DataError, match=r"has a time in v that is finer .*nanoseconds: round"):
+        bench.seal(file, format="parquet")
+    assert bench.seal(file, format="parquet", transform=TransformSpec(drop=["v"])) == {"id": [1]}
+    assert bench.seal(file, format="parquet", options={"nanoseconds": "round"})["v"][0].microsecond == 1

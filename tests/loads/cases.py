@@ -299,7 +299,7 @@ FILES = {
     "an interval": [
         PARQUET,
         {"1.parquet": with_interval()},
-        "lasted as an INTERVAL.*drop",
+        "an INTERVAL in lasted.*drop",
         {"drop": ["lasted"]},
         ("id", (1,)),
     ],

@@ -39,6 +39,7 @@ def test_a_script_reads_the_defined_table_and_its_partitions(world, tmp_path):
     world.deliver("day=2/a.csv", "id;value\n2;c\n")
     world.run()
     assert world.rows("id, value, day") == [(1, "a;b", "1"), (2, "c", "2")]
+    assert source_columns(world) == {"id": "bigint", "value": "string"}
     assert not [operation for _, operation in world.cloud.calls if "Crawler" in operation]
 
 
@@ -108,3 +109,23 @@ def test_json_and_parquet_files_give_their_columns(world):
     world.deliver("b", "not Parquet, and for the job to report")
     crawl(world)
     assert source_columns(world) == {"id": "bigint", "tags": "array<struct<inner:double>>", "value": "decimal(3,2)"}
+
+
+def test_the_table_has_the_header_that_the_reader_finds(world):
+    """Only an earlier file's names show which of these lines it is."""
+    world.configure({"key": [], "mode": "append"}, crawler="never")
+    world.deliver("1.csv", "name,city,land\nAnn,Oslo,NO\n")
+    world.run()
+    world.deliver("2.csv", "Report,March\nname,city,land\nBob,Rome,IT\n")
+    world.deliver("2_manifest", '{"entries": []}')
+    world.run()
+    assert world.rows("name") == [("Ann",), ("Bob",)]
+    assert list(source_columns(world)) == ["name", "city", "land"]
+    assert source_table(world)["Parameters"]["skip.header.line.count"] == "2"
+
+
+def test_a_blank_number_cannot_fail_athenas_queries(world):
+    world.configure(**SNIPPETS["never"])
+    world.deliver("a.csv", csv((1, "a")))
+    crawl(world)
+    assert source_columns(world) == {"id": "string", "value": "string"}

@@ -51,7 +51,7 @@ class DefineTable(Work):
             return result
         from airflow_glue_etl.pipeline.file_form import file_form  # pyarrow is slow to import
 
-        if not (form := file_form(self.store.objects, self.pipeline, files)):
+        if not (form := file_form(self.store, self.pipeline, files)):
             return result
         keys = _partition_keys(self.path, files)
         layout = json.dumps([self.path, keys])

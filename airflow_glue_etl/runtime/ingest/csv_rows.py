@@ -24,7 +24,10 @@ LineAt = Callable[[int], str | None]
 
 FEWEST_CELLS_FOR_ARROW = 2_000
 _NULL = "\r"  # which no cell has, as all line ends are LF
-_ESCAPE_ADVICE = "Set source.escape to '\\' if a backslash escapes the next character, or to none if it is plain text."
+_MAY_BE_ESCAPED = (
+    "has a backslash that may be an escape. Set source.escape to '\\' if a backslash escapes the next character, or to "
+    "none if it is plain text. If \\N stands for NULL, list it in source.null_values."
+)
 
 
 class Record(NamedTuple):
@@ -93,6 +96,7 @@ class Dialect:
     def __init__(self, form: CsvForm, options: ReadOptions) -> None:
         self.form, self.options, self.width = form, options, len(form.headers)
         self.grammar = Grammar(form.separator, options.escape_character, options.null_values)
+        self.doubts_null = "\\N" not in options.null_values
 
     def fits(self, cells: list[str] | None) -> bool:
         return cells is not None and self.width <= len(cells) <= len(self.form.cells) and not any(cells[self.width :])
@@ -125,6 +129,28 @@ class Dialect:
             columns = [pa.concat_arrays(pair) for pair in zip(columns, rest.columns, strict=False)]
         return rest._replace(columns=columns[: self.width], lines=pa.concat_arrays([pc.add(parsed, first), rest.lines]))
 
+    def may_be_escaped(self, record: Record, line_at: LineAt, place: int) -> bool:
+        """Whether a row that was read with no escape may come from a writer that has one."""
+        cells, text, lines = record
+        if text == "\\" or (self.doubts_null and "\\N" in (cells or ())):  # as MySQL writes CRLF and NULL
+            return True
+        # Such a writer does not double quotes, so each of its cells is in the text as it is.
+        suspects = [cell for cell in cells or () if "\\" in cell and cell in text and self._has_only_escapes(cell)]
+        if self.fits(cells) and not suspects and not (lines > 1 and '\\"' in text):
+            return False
+        escaped = self._with_escape.record(line_at, place).cells
+        return self.fits(escaped) and escaped != cells
+
+    @cached_property
+    def _with_escape(self) -> Grammar:
+        return Grammar(self.form.separator, "\\", [])
+
+    @cached_property
+    def _has_only_escapes(self) -> Callable[[str], object]:
+        """Not so a path, with a backslash before a letter; nor JSON, with one before only some of its quotes."""
+        signs = rf"\\\n{re.escape(self.form.separator)}"
+        return re.compile(rf"""(?:[^\\"]|\\["'{signs}])*+\\?|(?:[^\\]|\\[{signs}])*+\\?""").fullmatch
+
     @cached_property
     def _tidy(self) -> str:
         """A line that is one row, with no space around a cell and nothing that may be an escape."""
@@ -132,7 +158,8 @@ class Dialect:
         sign = "" if escape == "none" else rf"\x{{{ord(escape or chr(92)):x}}}"
         edge, within = rf'[^ "\n\x{{feff}}{mark}{sign}]', rf'[^"\n{sign}]'
         if not escape:
-            edge, within = rf'(?:{edge}|\\[^ "\n\\{mark}])', rf'(?:{within}|\\[^"\n\\])'
+            text = rf"""\\[^ "'\n\\{mark}{"N" * self.doubts_null}]"""
+            edge, within = f"(?:{edge}|{text})", f"(?:{within}|{text})"
         cell = f'(?:{edge}(?: *{edge})*|"(?:{within}|"")*")'
         return f"(?:{cell}?{mark})+{cell}?|{cell}"
 
@@ -211,8 +238,8 @@ class _Careful:
 
     def _add(self, record: Record, place: int) -> None:
         dialect, (cells, text, _), number = self.dialect, record, self.first + place
-        if "\\" in text and not dialect.options.escape and self._may_be_escaped(record, place):
-            raise FileFault(f"has a backslash before a quote, a separator or its end. {_ESCAPE_ADVICE}", number)
+        if "\\" in text and not dialect.options.escape and dialect.may_be_escaped(record, self.line_at, place):
+            raise FileFault(_MAY_BE_ESCAPED, number)
         if cells is None and "\n" in text:
             advice = "Quote whole values, and double the quotes inside them."
             raise FileFault(f"has a quote that is not closed properly. {advice}", number)
@@ -230,12 +257,3 @@ class _Careful:
             self.numbers.append(number)
             return
         self.malformed.append(Malformed(number, reason, text))
-
-    def _may_be_escaped(self, record: Record, place: int) -> bool:
-        """Whether reading a backslash as an escape would mend a row, or give another row that is just as sound."""
-        dialect, text = self.dialect, f"{record.text}\n"
-        sound = dialect.fits(record.cells)
-        if not any(f"\\{after}" in text for after in ("\n" if sound else ("\n", '"', dialect.form.separator))):
-            return False
-        escaped = Grammar(dialect.form.separator, "\\", []).record(self.line_at, place)
-        return dialect.fits(escaped.cells) and (not sound or escaped.cells != record.cells)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import repeat
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -13,6 +15,7 @@ import pyarrow.compute as pc
 from airflow_glue_etl.runtime.ingest.blocks import only
 
 _MARK = "\udfff"  # half of a surrogate pair, which no row that is read has
+_NO_MARKS = repeat("")
 
 
 class KeyTwice(Exception):
@@ -59,27 +62,43 @@ def json_problem(text: str) -> str | None:
     return None
 
 
-def as_json(array: pa.Array) -> pa.Array:
-    """Of typed values, however nested. NULL stays NULL."""
+def as_json(array: pa.Array, marks: Iterator[str] = _NO_MARKS) -> pa.Array:
+    """Of typed values, however nested. NULL stays NULL. Each innermost field takes one of the `marks`."""
     kind, types = array.type, pa.types
     if isinstance(kind, pa.BaseExtensionType):
-        return array.storage if kind.extension_name == "arrow.json" else as_json(array.storage)
+        return as_json(array.storage, marks)
     if types.is_dictionary(kind):
-        return as_json(array.dictionary).take(array.indices)
+        return as_json(array.dictionary, marks).take(array.indices)
     if types.is_struct(kind):
         members = [
-            _joined(f"{_encode(field.name)}:", _or_null(child))
+            _joined(f"{_encode(field.name)}:", _or_null(child, marks))
             for field, child in zip(kind, array.flatten(), strict=True)
         ]
         return only(_joined("{", pc.binary_join_element_wise(*members, ","), "}"), array.is_valid())
     if types.is_map(kind):
         entries = array.view(pa.list_(kind.field(0)))
         keys, values = entries.flatten().flatten()
-        keys = pc.replace_substring_regex(as_json(keys), '^([^"].*)$', r'"\1"')
-        return _joined("{", _listed(entries, _joined(keys, ":", _or_null(values))), "}")
+        keys = pc.replace_substring_regex(as_json(keys, marks), '^([^"].*)$', r'"\1"')
+        return _joined("{", _listed(entries, _joined(keys, ":", _or_null(values, marks))), "}")
     if types.is_nested(kind):
-        return _joined("[", _listed(array, _or_null(array.flatten())), "]")
-    return _scalars(array)
+        return _joined("[", _listed(array, _or_null(array.flatten(), marks)), "]")
+    array = unpacked(array, mark := next(marks))
+    return array if mark == "JSON" else _scalars(array)
+
+
+def unpacked(array: pa.Array, mark: str) -> pa.Array:
+    """Scalars in an Arrow type that stands for a kind of value, and not for a way to store one.
+
+    `mark` is their logical type in Parquet, which each version of Arrow shows in another way or not at all.
+    """
+    kind = str(array.type)
+    if mark == "UUID":
+        digits = pa.array([value and value.hex() for value in array.to_pylist()], pa.string())
+        return pc.replace_substring_regex(digits, "^(.{8})(.{4})(.{4})(.{4})", r"\1-\2-\3-\4-")
+    if "string" in kind or "binary" in kind:
+        array = array.cast(pa.string() if "string" in kind or mark in ("JSON", "ENUM") else pa.binary())
+        array.validate(full=True)
+    return array.cast(pa.float32()) if pa.types.is_float16(array.type) else array
 
 
 def _scalars(array: pa.Array) -> pa.Array:
@@ -98,7 +117,7 @@ def _scalars(array: pa.Array) -> pa.Array:
         return pa.array([None if count is None else str(Decimal(count) / 1000) for count in counts], pa.string())
     if types.is_duration(kind):
         return array.cast(pa.duration("us"), safe=False).cast(pa.int64()).cast(pa.string())
-    text = (array.cast(pa.float32()) if types.is_float16(kind) else array).cast(pa.string())
+    text = array.cast(pa.string())
     if types.is_floating(kind):
         for written, wanted in (r"^(-?\d+)$", r"\1.0"), ("^nan$", '"NaN"'), ("^(-?)inf$", r'"\1Infinity"'):
             text = pc.replace_substring_regex(text, written, wanted)
@@ -114,8 +133,8 @@ def _is_whole_microseconds(array: pa.Array) -> bool:
     return not pc.equal(pc.multiply(pc.divide(nanoseconds, 1000), 1000), nanoseconds).false_count
 
 
-def _or_null(array: pa.Array) -> pa.Array:
-    return as_json(array).fill_null("null")
+def _or_null(array: pa.Array, marks: Iterator[str]) -> pa.Array:
+    return as_json(array, marks).fill_null("null")
 
 
 def _joined(*parts: pa.Array | str) -> pa.Array:

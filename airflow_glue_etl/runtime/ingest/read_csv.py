@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import count
 from typing import IO
 
-from airflow_glue_etl.runtime.columns import normalise_name
 from airflow_glue_etl.runtime.ingest.blocks import Block, Extent, FileFault, Form, Piece, Total, Values
 from airflow_glue_etl.runtime.ingest.csv_form import csv_form
 from airflow_glue_etl.runtime.ingest.csv_rows import Dialect, LineAt
@@ -17,20 +16,13 @@ from airflow_glue_etl.runtime.ingest.text import Lines, opened
 
 _TOTAL = re.compile(r"(?:grand |sub ?)?tota[al]l?e?s?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:summe)?", re.IGNORECASE)
 _FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
-_MANIFEST = re.compile(r'\s*\{\s*"entries"\s*:')
 _ROWS_TRIED = 5
-
-
-def is_manifest(url: str, text: str) -> bool:
-    """UNLOAD puts one beside its parts, under the same prefix."""
-    return url.endswith(("manifest", "manifest.json")) and bool(_MANIFEST.match(text))
 
 
 def read_csv(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
     options, naming = rules.spec.options, rules.naming
-    expected = rules.expected | {name for name in map(normalise_name, rules.headers) if name.strip("0123456789_")}
     with opened(file, options.encoding, options.escape_character) as head:
-        if is_manifest(piece.file.url, head.text) or not (form := csv_form(head, options, expected)):
+        if head.is_manifest(piece.file.url) or not (form := csv_form(head, options, rules.expected)):
             return
         dialect, lines, headers = Dialect(form, options), Lines(head, piece), form.headers
         names = naming.names(headers)

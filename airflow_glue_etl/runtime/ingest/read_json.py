@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -28,7 +29,6 @@ from airflow_glue_etl.runtime.ingest.blocks import (
 )
 from airflow_glue_etl.runtime.ingest.json_text import DECODER, KeyTwice, json_text
 from airflow_glue_etl.runtime.ingest.names import Naming
-from airflow_glue_etl.runtime.ingest.read_csv import is_manifest
 from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.ingest.text import Head, Lines, decoded, opened
 
@@ -65,7 +65,7 @@ def json_layout(head: Head) -> str | None:
 def read_json(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
     spec, naming = rules.spec, rules.naming
     with opened(file, spec.options.encoding) as head:
-        layout = None if is_manifest(piece.file.url, head.text) else json_layout(head)
+        layout = None if head.is_manifest(piece.file.url) else json_layout(head)
         if layout == "lines":
             lines = Lines(head, piece)
             for text, first, count in lines.blocks():
@@ -75,6 +75,16 @@ def read_json(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> It
             extent.lines += lines.count
         elif layout and not piece.index:
             yield from _blocks(_document_rows(decoded(head), layout == "array"), naming)
+
+
+def first_keys(head: Head, layout: str) -> list[str]:
+    """Of the objects that the head holds whole."""
+    text, keys = head.text, dict[str, Any]()
+    rows = _line_rows(text, 1, Extent()) if layout == "lines" else _document_rows(io.StringIO(text), layout == "array")
+    with suppress(FileFault):
+        for row in rows:
+            keys |= {} if isinstance(row, Malformed) else row[1]
+    return list(keys)
 
 
 def _flat_block(text: str, first: int, count: int, naming: Naming) -> Block | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 import pyarrow as pa
@@ -22,12 +22,14 @@ from airflow_glue_etl.runtime.ingest.blocks import (
     Values,
     counting,
 )
-from airflow_glue_etl.runtime.ingest.json_text import as_json
+from airflow_glue_etl.runtime.ingest.json_text import as_json, unpacked
 from airflow_glue_etl.runtime.ingest.rules import Rules
+from airflow_glue_etl.runtime.ingest.spellings import NANOSECONDS
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING
 
 _MOST_CELLS = 2_000_000
 _MOST_FETCHED = 256 * 2**20
+_UNLOADABLE = {"INTERVAL": "an INTERVAL", "PERIOD": "a pandas Period"}
 _TOO_LARGE = f"has a row of over {MAX_ROW_BYTES >> 20} MB. Leave its large values out."
 
 
@@ -44,12 +46,14 @@ def read_parquet(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) ->
 def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
     metadata = pq.read_metadata(file)
     leaves = [metadata.schema.column(place) for place in range(metadata.num_columns)]
-    marks = {leaf.path: "INTERVAL" if leaf.converted_type == "INTERVAL" else leaf.logical_type.type for leaf in leaves}
+    marks = ["INTERVAL" if leaf.converted_type == "INTERVAL" else leaf.logical_type.type for leaf in leaves]
     texts = [place for place, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"]
-    pandas = json.loads((metadata.metadata or {}).get(b"pandas", "{}"))
-    marks |= {
-        each["field_name"]: "PERIOD" for each in pandas.get("columns", ()) if "period[" in str(each["numpy_type"])
-    }
+    notes = metadata.metadata or {}
+    pandas = json.loads(notes.get(b"pandas", "{}"))
+    periods = {each["field_name"] for each in pandas.get("columns", ()) if "period[" in str(each["numpy_type"])}
+    marks = ["PERIOD" if leaf.path in periods else mark for leaf, mark in zip(leaves, marks, strict=True)]
+    may_be_finer = rules.spec.options.nanoseconds != "round" and b"org.apache.spark.version" not in notes
+    int96 = [leaf.path for leaf in leaves if leaf.physical_type == "INT96" and leaf.path == leaf.name and may_be_finer]
     # pandas keeps an index of evenly spaced numbers as a note, and not as a column.
     ranges = [each for each in pandas.get("index_columns", ()) if isinstance(each, dict) and each["name"]]
     carried, first = BOOKKEEPING if rules.carries_origin else {}, 1
@@ -57,14 +61,21 @@ def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
         if number * piece.count // metadata.num_row_groups != piece.index:
             first += metadata.row_group(number).num_rows
             continue
+        for header in filter(rules.naming.name, int96):
+            _refuse_nanoseconds(file, metadata, number, header)
         for batch in chain.from_iterable(map(_parted, _batches(file, metadata, number, texts))):
-            own = [pair for pair in zip(batch.schema.names, batch.columns, strict=True) if pair[0] not in carried]
+            rest = iter(marks)
+            own = [
+                (header, array, list(islice(rest, _leaves(array.type))))
+                for header, array in zip(batch.schema.names, batch.columns, strict=True)
+            ]
+            own = [column for column in own if column[0] not in carried]
             for index in (each for each in ranges if each["name"] not in batch.schema.names):
                 steps = pc.multiply_checked(counting(first - 1, len(batch)), index["step"])
-                own.append((str(index["name"]), pc.add_checked(steps, index["start"])))
-            headers = tuple(header for header, _ in own)
+                own.append((str(index["name"]), pc.add_checked(steps, index["start"]), [""]))
+            headers = tuple(header for header, *_ in own)
             named = zip(own, rules.naming.names(headers), strict=True)
-            parts = [[_plain(array, header, marks.get(header))] if name else [] for (header, array), name in named]
+            parts = [[_values(*column)] if name else [] for column, name in named]
             block = rules.naming.block(headers, parts, counting(first, len(batch)), [])
             block.origin = {name: batch[name] for name in carried if name in batch.schema.names}
             yield block
@@ -105,6 +116,16 @@ def _batches(file: IO[bytes], metadata: Any, number: int, texts: list[int], done
             raise ValueError(f"a row group has {seen:,} of its {count:,} rows")
 
 
+def _refuse_nanoseconds(file: IO[bytes], metadata: Any, number: int, header: str) -> None:
+    """Hive's and Impala's INT96 may have some, which `_batches` cuts off. Far years wrap around alike on both sides."""
+    readers = (pq.ParquetFile(file, metadata=metadata, coerce_int96_timestamp_unit=unit) for unit in ("ns", "us"))
+    for fine, cut in zip(
+        *(each.iter_batches(row_groups=[number], columns=[header], use_threads=False) for each in readers), strict=True
+    ):
+        if pc.not_equal(fine[0].cast(pa.int64()), pc.multiply(cut[0].cast(pa.int64()), 1000)).true_count:
+            raise FileFault(f"has a time in {header} that {NANOSECONDS}.")
+
+
 def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
     size = sum(map(_repeated_bytes, batch.columns))
     if size <= 2 * blocks.BLOCK_BYTES or (len(batch) == 1 and size <= MAX_ROW_BYTES):
@@ -119,7 +140,7 @@ def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
 def _repeated_bytes(array: Any) -> int:
     """What its dictionaries come to when they are spelled out."""
     kind = array.type
-    if pa.types.is_dictionary(kind) and _is_bytes(kind.value_type):
+    if pa.types.is_dictionary(kind) and ("string" in str(kind) or "binary" in str(kind)):
         return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
     if pa.types.is_struct(kind):
         return sum(map(_repeated_bytes, array.flatten()))
@@ -128,29 +149,20 @@ def _repeated_bytes(array: Any) -> int:
     return 0
 
 
-def _is_bytes(kind: pa.DataType) -> bool:
-    return "string" in str(kind) or "binary" in str(kind)
+def _leaves(kind: Any) -> int:
+    """How many of Parquet's columns make up one of Arrow's."""
+    kind = getattr(kind, "storage_type", kind)
+    return sum(_leaves(kind.field(place).type) for place in range(kind.num_fields)) or 1
 
 
-def _plain(array: Any, header: str, mark: str | None) -> Values:
-    """Leave only the Arrow types that stand for a kind of value, and not for a way to store one.
-
-    `mark` is the column's logical type in Parquet, which each version of Arrow shows in another way or not at all.
-    """
+def _values(header: str, array: Any, marks: list[str]) -> Values:
     kind, types = array.type, pa.types
     if isinstance(kind, pa.BaseExtensionType) or types.is_dictionary(kind):
-        return _plain(array.dictionary_decode() if types.is_dictionary(kind) else array.storage, header, mark)
+        return _values(header, array.dictionary_decode() if types.is_dictionary(kind) else array.storage, marks)
+    for what in filter(None, map(_UNLOADABLE.get, marks)):
+        raise FileFault(f"has {what} in {header}, which cannot be loaded. Write it as text, or set transform.drop.")
+    # A map may have a key twice, so its text is checked as a file's JSON is.
+    unchecked = "JSON" in marks or "map<" in str(kind)
     if types.is_nested(kind):
-        # A map may have a key twice, so its text is checked as a file's would be.
-        return Values(as_json(array), Form.EMBEDDED if "map<" in str(kind) else Form.NESTED)
-    if what := {"INTERVAL": "an INTERVAL", "PERIOD": "a pandas Period"}.get(mark or ""):
-        raise FileFault(f"has {header} as {what}, which cannot be loaded. Write it as text, or set transform.drop.")
-    if mark == "UUID":
-        digits = pa.array([value and value.hex() for value in array.to_pylist()], pa.string())
-        return Values(pc.replace_substring_regex(digits, "^(.{8})(.{4})(.{4})(.{4})", r"\1-\2-\3-\4-"), Form.TYPED)
-    if _is_bytes(kind):
-        array = array.cast(pa.string() if "string" in str(kind) or mark == "JSON" else pa.binary())
-        array.validate(full=True)
-    elif types.is_float16(kind):
-        array = array.cast(pa.float32())
-    return Values(array, Form.EMBEDDED if mark == "JSON" else Form.TYPED)
+        return Values(as_json(array, iter(marks)), Form.EMBEDDED if unchecked else Form.NESTED)
+    return Values(unpacked(array, marks[0]), Form.EMBEDDED if unchecked else Form.TYPED)

@@ -113,7 +113,8 @@ class Rules:
     @cached_property
     def expected(self) -> set[str]:
         """Names that show a line to be a header."""
-        return {"id", *self.naming.wanted, *map(normalise_name, self.naming.entries)} - {""}
+        earlier = (name for name in map(normalise_name, self.headers) if name.strip("0123456789_"))
+        return {"id", *self.naming.wanted, *map(normalise_name, self.naming.entries), *earlier} - {""}
 
     def names(self, found: list[str]) -> list[str]:
         """A row is replaced whole, so a batch also has the columns that only earlier or future files have."""

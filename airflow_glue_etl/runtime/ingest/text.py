@@ -29,6 +29,25 @@ _OTHER_FORMATS = {
 }
 
 
+class EscapedCrlf:
+    """Makes one escaped LF of a CRLF in a value, which would pass for two line breaks once line ends are all LF.
+
+    UNLOAD escapes the CR and the LF each by itself, and MySQL only the LF.
+    """
+
+    def __init__(self, escape: str, encoding: str) -> None:
+        sign, self._cr, lf = (text.encode(encoding, "ignore") for text in (escape, "\r", "\n"))
+        self.after_cr = sign + lf
+        forms = sign + self._cr + self.after_cr, self._cr + self.after_cr
+        self.beginnings = tuple(form[:length] for form in forms for length in range(1, len(form)))
+        sign, cr, after = map(re.escape, (sign, self._cr, self.after_cr))
+        self._replace = re.compile(b"(%b%b)|(?:%b)?%b(?=%b)" % (sign, sign, sign, cr, after)).sub
+
+    def joined(self, data: bytes) -> bytes:
+        has_any = self._cr[:1] in data and self._cr + self.after_cr in data  # one byte is much quicker to look for
+        return self._replace(rb"\1", data) if has_any else data
+
+
 @dataclass(frozen=True)
 class Head:
     """A file's beginning, and how to read on."""
@@ -41,13 +60,16 @@ class Head:
     """The file, unpacked."""
     mark_bytes: int
     encoding: str
-    escaped_crlf: bytes = b""
-    """UNLOAD escapes CR and LF each by itself. Once line ends are all LF, that would pass for two line breaks."""
+    escaped_crlf: EscapedCrlf | None
 
     @property
     def can_split(self) -> bool:
         """Whether a line's start can be found from anywhere in the file."""
         return not isinstance(self.stream, gzip.GzipFile) and "\r\n".encode(self.encoding) == b"\r\n"
+
+    def is_manifest(self, url: str) -> bool:
+        """UNLOAD puts one beside its parts, under the same prefix."""
+        return url.endswith(("manifest", "manifest.json")) and bool(re.match(r'\s*\{\s*"entries"\s*:', self.text))
 
 
 @contextmanager
@@ -70,8 +92,8 @@ def opened(file: Any, encoding: str, escape: str | None = None) -> Iterator[Head
         encoding = codecs.lookup(_BYTE_ORDER_MARKS.get(mark, encoding)).name
         encoding = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le"}.get(encoding, encoding)
         whole = len(data) < HEAD_BYTES
-        escaped_crlf = f"{escape}\r{escape}\n".encode(encoding, "ignore") if escape else b""
-        data = _as_one_break(data, escaped_crlf)
+        escaped_crlf = EscapedCrlf(escape, encoding) if escape else None
+        data = escaped_crlf.joined(data) if escaped_crlf else data
         text = codecs.getincrementaldecoder(encoding)().decode(data[len(mark) :], final=whole)
         if "\0" in text[:2]:  # UTF-16 without its mark is valid UTF-8
             raise UnicodeError
@@ -86,17 +108,11 @@ def opened(file: Any, encoding: str, escape: str | None = None) -> Iterator[Head
         raise FileFault(f"is a damaged gzip file ({error}). Deliver it again, or remove it.") from error
 
 
-def _as_one_break(data: bytes, escaped_crlf: bytes) -> bytes:
-    has_any = escaped_crlf and escaped_crlf[:1] in data  # one byte is much quicker to look for
-    return data.replace(escaped_crlf, escaped_crlf[len(escaped_crlf) // 2 :]) if has_any else data
-
-
 class _Span(io.RawIOBase):
     """Part of a file, with a position of its own."""
 
-    def __init__(self, file: IO[bytes], start: int, end: int | None, escaped_crlf: bytes) -> None:
-        self.file, self.position, self.end, self.escaped_crlf = file, start, end, escaped_crlf
-        self.unfinished = tuple(escaped_crlf[:length] for length in range(1, len(escaped_crlf)))
+    def __init__(self, head: Head, start: int, end: int | None) -> None:
+        self.file, self.crlf, self.position, self.end = head.stream, head.escaped_crlf, max(start, head.mark_bytes), end
 
     def readable(self) -> bool:
         return True
@@ -104,9 +120,9 @@ class _Span(io.RawIOBase):
     def read(self, size: int | None = -1) -> bytes:
         assert size
         data = self._read(size)
-        while data.endswith(self.unfinished) and (more := self._read(len(self.escaped_crlf))):
+        while self.crlf and data.endswith(self.crlf.beginnings) and (more := self._read(4)):
             data += more
-        return _as_one_break(data, self.escaped_crlf)
+        return self.crlf.joined(data) if self.crlf else data
 
     def _read(self, size: int) -> bytes:
         self.file.seek(self.position)
@@ -116,7 +132,7 @@ class _Span(io.RawIOBase):
 
 
 def decoded(head: Head, start: int = 0, end: int | None = None) -> IO[str]:
-    span: Any = _Span(head.stream, max(start, head.mark_bytes), end, head.escaped_crlf)
+    span: Any = _Span(head, start, end)
     return io.TextIOWrapper(span, head.encoding, newline=None)
 
 
@@ -124,7 +140,7 @@ def _line_start(head: Head, offset: int) -> int:
     """Where the first line begins that does so at `offset` or later."""
     if offset <= 0:
         return 0
-    after_cr = head.escaped_crlf.partition(b"\r")[2] or b"\n"
+    after_cr = head.escaped_crlf.after_cr if head.escaped_crlf else b"\n"
     for length in 2**16, 4 * MAX_ROW_BYTES:
         head.stream.seek(offset - 1)
         data = head.stream.read(length + len(after_cr))
