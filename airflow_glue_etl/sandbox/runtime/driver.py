@@ -5,19 +5,22 @@ import runpy
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module, metadata
 from importlib.machinery import PathFinder
 from typing import Any
 
 from tether import Tether
 
+# Imported while there is no run to wait for them. pyarrow imports pandas, if there is one, for its first array.
+_SLOW_IMPORTS = ("boto3", "pyspark.sql.functions", "pyarrow.compute", "pyarrow.csv", "pyarrow.parquet", "pandas")
+
 
 def main() -> None:
     tether = Tether()
-    # Imported while there is no run to wait for them.
-    for module in ("boto3", "pyspark.sql.functions") if "spark" in sys.argv else ():
-        import_module(module)
+    for module in _SLOW_IMPORTS if "spark" in sys.argv else ():
+        with suppress(ImportError):
+            import_module(module)
     order = tether.orders.get()
     os.environ.update(order["environment"])
     os.chdir(os.path.dirname(order["script"]))
@@ -85,6 +88,7 @@ def _spark(order: dict[str, Any], libraries: list[str]) -> Iterator[None]:
         system.setProperty(name, value)
     yield
     if context := SparkContext._active_spark_context:
+        context._accumulatorServer = None  # It takes half a second to stop, and ends with this process anyway.
         context.stop()
     jvm.org.apache.hadoop.fs.FileSystem.closeAll()
     system.setProperties(before)
