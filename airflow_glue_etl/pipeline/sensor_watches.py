@@ -10,7 +10,7 @@ from airflow_glue_etl.redshift.sql.ledger import select_loaded
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.warehouse import Address, StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
-from airflow_glue_etl.runtime.s3 import Objects
+from airflow_glue_etl.runtime.s3 import Objects, S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 
 MAX_FILES_REPORTED = 1000
@@ -68,11 +68,15 @@ class FilesArrived(SensorWatch):
     exclude: list[str] = field(default_factory=list)
 
     def look(self, aws: Clients) -> bool:
-        rules = SourceRules(self.prefix[: self.prefix.rfind("/") + 1], self.exclude)
         since = int(self.after)  # S3 keeps whole seconds
-        new = [item.url for item in Objects(aws.s3).list(self.prefix) if item.modified >= since and rules.is_data(item)]
+        new = [item.url for item in Objects(aws.s3).list(self.prefix) if item.modified >= since and self._is_data(item)]
         self.found = {"count": len(new), "files": new[:MAX_FILES_REPORTED]}
         return bool(new)
+
+    def _is_data(self, item: S3Object) -> bool:
+        """The prefix may be a folder without its slash, or end in the first letters of the files' names."""
+        folder = self.prefix if item.url.startswith(f"{self.prefix}/") else self.prefix.rpartition("/")[0]
+        return SourceRules(f"{folder}/", self.exclude).is_data(item)
 
 
 @dataclass(kw_only=True)

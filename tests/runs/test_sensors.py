@@ -52,6 +52,13 @@ def test_new_files_are_data_files_since_the_moment(world, sense):
     assert found["files"] == [f"{world.source}new.csv"]
 
 
+def test_exclude_is_within_a_folder_that_is_named_without_its_slash(world):
+    for name in "1.csv", "2.tmp":
+        world.deliver(name, csv((1, "a")))
+    sensor = world.task(NewFilesSensor, prefix=world.source.rstrip("/"), exclude="*.tmp", after="2026-01-01")
+    assert sensor.run()["files"] == [f"{world.source}1.csv"]
+
+
 def test_only_a_crawl_that_finished_after_the_moment_counts(world, sense):
     world.deliver("1.csv", csv((1, "a")))
     world.dag_run().crawl.run()
