@@ -19,6 +19,8 @@ from airflow_glue_etl.aws.failures import RetryBudget, backoff
 
 T = TypeVar("T")
 Result = dict[str, Any]
+CLOCK_SKEW_SECONDS = 900
+"""How far apart the clocks of Airflow and AWS may be."""
 _PACKAGE = __name__.partition(".")[0]
 
 
@@ -99,11 +101,11 @@ class Attempt:
         return mark == self.mark or (not self.first and mark.startswith(f"{self.task}-{self.round}-"))
 
 
+@dataclass(eq=False)
 class Work(ABC):
-    def __init__(self, aws: Clients, attempt: Attempt) -> None:
-        self.aws = aws
-        self.attempt = attempt
-        self.memo: dict[str, Any] = {}
+    aws: Clients
+    attempt: Attempt
+    memo: dict[str, Any] = field(default_factory=dict, init=False)
 
     @abstractmethod
     def advance(self, finished: Watch | None) -> Watch | Result:

@@ -11,7 +11,7 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.aws.waiting import Result, Watch, Work
 from airflow_glue_etl.glue import catalog
 from airflow_glue_etl.glue.resources import console_url, covers, owner_tags, require_owner, undefined
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
@@ -67,21 +67,15 @@ def drifted_fields(crawler: Mapping[str, Any], definition: Mapping[str, Any]) ->
     }
 
 
+@dataclass(eq=False)
 class CrawlerRun(Work):
-    def __init__(
-        self,
-        aws: Clients,
-        attempt: Attempt,
-        name: str,
-        definition: Mapping[str, Any] | None = None,
-        owner: str | None = None,
-        classifiers: Sequence[Mapping[str, Any]] = (),
-        usual_seconds: Callable[[], float | None] | None = None,
-    ) -> None:
-        """`classifiers` are CreateClassifier requests. `usual_seconds` stands in for Glue's own figure."""
-        super().__init__(aws, attempt)
-        self.name, self.definition, self.owner, self.classifiers = name, definition, owner, classifiers
-        self.usual_seconds = usual_seconds or self._last_runtime
+    name: str
+    definition: Mapping[str, Any] | None
+    owner: str | None = None
+    classifiers: Sequence[Mapping[str, Any]] = ()
+    """CreateClassifier requests."""
+    usual_seconds: Callable[[], float | None] | None = None
+    """Stands in for Glue's own figure."""
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         crawler = self._find_or_create()
@@ -89,9 +83,9 @@ class CrawlerRun(Work):
             return self._conclude(crawler, finished)
         if crawler["State"] != "READY" or not self._update(crawler):
             log.info("Crawler %s is busy with a crawl that may have missed the newest files; waiting.", self.name)
-            return CrawlWatch(crawler=self.name, expected=self.usual_seconds())
+            return CrawlWatch(crawler=self.name, expected=self._expected_seconds())
         self.memo.setdefault("tables", catalog.crawled_tables(self.aws, {**crawler, **(self.definition or {})}))
-        watch = CrawlWatch(crawler=self.name, previous=_last_crawl(crawler), expected=self.usual_seconds())
+        watch = CrawlWatch(crawler=self.name, previous=_last_crawl(crawler), expected=self._expected_seconds())
         # A crawl that someone else started since we saw READY began after this task did, so it will do.
         with suppress(self.aws.glue.exceptions.CrawlerRunningException):
             self.aws.glue.start_crawler(Name=self.name)
@@ -99,7 +93,9 @@ class CrawlerRun(Work):
         log.info("Crawler %s is running.", self.name)
         return watch
 
-    def _last_runtime(self) -> float | None:
+    def _expected_seconds(self) -> float | None:
+        if self.usual_seconds:
+            return self.usual_seconds()
         with suppress(ClientError):
             for metrics in self.aws.glue.get_crawler_metrics(CrawlerNameList=[self.name])["CrawlerMetricsList"]:
                 return metrics.get("LastRuntimeSeconds") or None

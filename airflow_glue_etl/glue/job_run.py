@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.aws.waiting import CLOCK_SKEW_SECONDS, Attempt, Result, Watch, Work
 from airflow_glue_etl.glue.bookmark import BEFORE, OPTION, Bookmark, BookmarkRequest
 from airflow_glue_etl.glue.job_definition import JobDefinition, as_arguments, deploy, find_job
 from airflow_glue_etl.glue.resources import undefined
@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 MARK = "--glue_etl_task"
 _ALWAYS_SEARCHED = 50
-_CLOCK_SKEW_SECONDS = 900
 
 
 class GlueJob:
@@ -149,7 +148,7 @@ class JobRun(Work):
         runs: list[Run] = []
         for run in runs_of(self.aws, self.name):
             runs.append(run)
-            too_old = self.attempt.first or run["StartedOn"].timestamp() < self.attempt.since - _CLOCK_SKEW_SECONDS
+            too_old = self.attempt.first or run["StartedOn"].timestamp() < self.attempt.since - CLOCK_SKEW_SECONDS
             if too_old and len(runs) >= _ALWAYS_SEARCHED:
                 break
         return runs

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
-from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.aws.waiting import CLOCK_SKEW_SECONDS, Result, Watch, Work
 from airflow_glue_etl.glue.resources import console_url, undefined
+from airflow_glue_etl.glue.runs import Run
 from airflow_glue_etl.glue.workflow_definition import WorkflowDefinition, align_triggers
 from airflow_glue_etl.glue.workflow_graph import Node, first_failures, outcomes, started
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 
 log = logging.getLogger(__name__)
 
-Run = Mapping[str, Any]
 MARK = "glue_etl_task"
 _LIVE = ("RUNNING", "STOPPING")
-_CLOCK_SKEW_SECONDS = 900
 _MOST_ALIGNMENTS = 40
 
 
@@ -41,18 +40,11 @@ class WorkflowWatch(Watch):
         return console_url(aws, "glue/home?region={region}#/v2/etl-configuration/workflows/view/{}", self.workflow)
 
 
+@dataclass(eq=False)
 class WorkflowRun(Work):
-    def __init__(
-        self,
-        aws: Clients,
-        attempt: Attempt,
-        name: str,
-        properties: Mapping[str, Any] | None = None,
-        definition: WorkflowDefinition | None = None,
-    ) -> None:
-        super().__init__(aws, attempt)
-        self.name, self.definition = name, definition
-        self.properties = {key: str(value) for key, value in (properties or {}).items()}
+    name: str
+    properties: Mapping[str, Any]
+    definition: WorkflowDefinition | None
 
     def advance(self, finished: Watch | None) -> Watch | Result:
         if isinstance(finished, WorkflowWatch) and finished.ours:
@@ -107,7 +99,7 @@ class WorkflowRun(Work):
         pages = self.aws.glue.get_paginator("get_workflow_runs")
         for page in pages.paginate(Name=self.name, PaginationConfig={"PageSize": 100}):
             runs += page.get("Runs", [])
-            if runs and 0 < started(runs[-1]) < min(started(runs[0]), self.attempt.since - _CLOCK_SKEW_SECONDS):
+            if runs and 0 < started(runs[-1]) < min(started(runs[0]), self.attempt.since - CLOCK_SKEW_SECONDS):
                 break
         return sorted((run for run in reversed(runs) if not _refused(run)), key=started)
 
@@ -130,7 +122,7 @@ class WorkflowRun(Work):
         return [*(self._history(run["PreviousRunId"]) if run.get("PreviousRunId") else []), run]
 
     def _start(self) -> str:
-        properties = {**self.properties, MARK: self.attempt.mark}
+        properties = {key: str(value) for key, value in self.properties.items()} | {MARK: self.attempt.mark}
         run_id = self.aws.glue_once.start_workflow_run(Name=self.name, RunProperties=properties)["RunId"]
         log.info("Started run %s of workflow %s.", run_id, self.name)
         return run_id

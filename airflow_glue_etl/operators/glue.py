@@ -128,4 +128,4 @@ class GlueWorkflowRun(AwsWorkOperator):
         from airflow_glue_etl.glue.workflow_run import WorkflowRun
 
         definition = settings(WorkflowDefinition, self.definition, "definition") if self.definition else None
-        return WorkflowRun(aws, attempt, self.workflow_name, self.run_properties, definition)
+        return WorkflowRun(aws, attempt, self.workflow_name, self.run_properties or {}, definition)
