@@ -71,7 +71,7 @@ def pipelines(arguments: argparse.Namespace, names: list[str] | None = None) -> 
         return [pipeline(arguments, name) for name in dict.fromkeys(names)]
     project = read_project(arguments.dags)
     if project.broken:
-        raise ConfigError(sorted({problem for problems in project.broken.values() for problem in problems}))
+        raise ConfigError(problem for problems in project.broken.values() for problem in problems)
     return [_resolved(arguments, found) for _, found in sorted(project.pipelines.items())]
 
 

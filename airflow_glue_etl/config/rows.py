@@ -262,6 +262,18 @@ class Quality(Section):
     )
     references: Many[Reference] = Field(default_factory=list, description="Checks against other catalog tables.")
 
+    @property
+    def layer(self) -> str:
+        return self.suite.partition(".")[0]
+
+    @property
+    def dataset(self) -> str:
+        return self.suite.partition(".")[2].rpartition(".")[0]
+
+    def results_folder(self, staging: str) -> str:
+        """By default one for all pipelines, so that one Athena table covers them."""
+        return self.results or f"{staging}quality-results/"
+
     @model_validator(mode="before")
     @classmethod
     def _from_percent(cls, values: Any) -> Any:
@@ -270,6 +282,9 @@ class Quality(Section):
         return values
 
     def conflicts(self) -> Iterator[Conflict]:
-        layer = self.suite.partition(".")[0]
-        if self.threshold is None and layer not in ("bronze", "silver", "gold") and not VARIABLE.search(self.suite):
-            yield "threshold", f"is needed, as the layer {layer!r} is not bronze, silver or gold"
+        if (
+            self.threshold is None
+            and self.layer not in ("bronze", "silver", "gold")
+            and not VARIABLE.search(self.suite)
+        ):
+            yield "threshold", f"is needed, as the layer {self.layer!r} is not bronze, silver or gold"

@@ -13,11 +13,11 @@ from airflow_glue_etl.glue.job_run import GlueJob
 from airflow_glue_etl.glue.runs import Run, argument
 from airflow_glue_etl.pipeline.alert import gate_failure
 from airflow_glue_etl.pipeline.job_setup import job_definition, job_files, sealed_by
+from airflow_glue_etl.pipeline.quality_suite import CheckedSuite, check_suite
 from airflow_glue_etl.pipeline.script_job import ScriptJob
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
-from airflow_glue_etl.runtime.quality.gate_plan import CheckedSuite, check_suite
 from airflow_glue_etl.runtime.quality.result import GATE_FAILED
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
@@ -51,11 +51,8 @@ class BuiltInJob(GlueJob):
 
     @cached_property
     def suite(self) -> CheckedSuite | None:
-        pipeline = self.pipeline
-        if not pipeline.quality:
-            return None
-        settings, staging = pipeline.quality.model_dump(), pipeline.aws.staging
-        return check_suite(settings, folder=pipeline.folder, root=self.store.root, s3=self.aws.s3, staging=staging)
+        quality = self.pipeline.quality
+        return check_suite(self.pipeline, quality, self.store.objects) if quality else None
 
     def has_work(self, position: str | None) -> bool:
         if not self.source.folder:  # only reading a database tells what is new

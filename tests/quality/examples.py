@@ -1,5 +1,8 @@
+from airflow_glue_etl import Pipeline
+from airflow_glue_etl.pipeline.quality_suite import check_suite
 from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan
 from airflow_glue_etl.runtime.quality.result import ExpectationResult, QualityResult, decide, score
+from airflow_glue_etl.runtime.s3 import Objects
 
 ROOT = "s3://lake/etl/orders/"
 PLAN = QualityPlan("gold.orders.v1", f"{ROOT}suites/a.json", "gold", "orders", 0.9, "s3://lake/results/", [])
@@ -33,3 +36,9 @@ def result(day, expectations, root=ROOT, pipeline="orders"):
         rows_failing=7 * any(outcome.holds_back for outcome in expectations),
         expectations=expectations,
     )
+
+
+def checked_suite(s3, folder, staging, **quality):
+    ends = {"source": {"path": "s3://raw/orders/"}, "target": {"path": "s3://tables/orders/"}}
+    pipeline = Pipeline(name="orders", folder=folder, aws={"role": "glue", "staging": staging}, quality=quality, **ends)
+    return check_suite(pipeline, pipeline.quality, Objects(s3))

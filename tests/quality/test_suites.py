@@ -3,11 +3,10 @@ from datetime import date
 
 import pytest
 
-from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan, check_suite
+from airflow_glue_etl.runtime.quality.gate_plan import QualityPlan
 from airflow_glue_etl.runtime.quality.suite import MAX_BYTES, MAX_EXPECTATIONS, SuiteError, read_suite
 from airflow_glue_etl.runtime.s3 import Objects
-
-ROOT = "s3://lake/etl/orders/"
+from tests.quality.examples import checked_suite
 
 
 def suite(kind="expect_column_values_to_not_be_null", top=(), **arguments):
@@ -28,8 +27,7 @@ def test_latest_is_the_highest_number_and_the_job_reads_that_very_suite(sandbox,
         s3.put_object(Bucket="lake", Key=f"suites/{name}.json", Body=text.encode())
 
     def prepared(name):
-        values = {"suite": name, "suites": where}
-        return check_suite(values, folder=tmp_path, root=ROOT, s3=s3, staging="s3://lake/etl/")
+        return checked_suite(s3, tmp_path, "s3://lake/etl/", suite=name, suites=where)
 
     for name in "silver.orders.v9", "silver.orders.v11.draft", "silver.orders.eu.v12", "gold.orders.v13":
         save(name, suite("expect_column_median_to_be_between"))
@@ -46,7 +44,7 @@ def test_latest_is_the_highest_number_and_the_job_reads_that_very_suite(sandbox,
         prepared("silver.orders.v3")
     with pytest.raises(SuiteError, match=r"gold.items.v<number>.json does not exist"):
         prepared("gold.items.latest")
-    with pytest.raises(SuiteError, match=r"set `quality.threshold`"):
+    with pytest.raises(ValueError, match="threshold: is needed"):
         prepared("raw.orders.v1")
 
 

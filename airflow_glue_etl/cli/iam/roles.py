@@ -116,7 +116,8 @@ class RolePolicies:
         self.notes.append("If a Glue connection keeps its password in Secrets Manager, let the Glue role read it.")
 
     def _quality(self, policy: Policy, pipeline: Pipeline, quality: Quality, place: ArnScope) -> None:
-        policy.allow_objects("WriteResults", "PutObject", place, _results(pipeline, quality))
+        results = f"{quality.results_folder(pipeline.aws.staging)}dataset={quality.dataset}/"
+        policy.allow_objects("WriteResults", "PutObject", place, results)
         ours = {"StringEquals": {"cloudwatch:namespace": NAMESPACE}}
         policy.allow("SendScores", "cloudwatch", "PutMetricData", "*", when=ours)
         folders = {str(target.catalog_table): target.folder for target in map(target_of, self.pipelines)}
@@ -129,8 +130,3 @@ class RolePolicies:
                 self.notes.append(
                     f"Let the Glue role list and read the files of {name}, which {pipeline.name} refers to."
                 )
-
-
-def _results(pipeline: Pipeline, quality: Quality) -> str:
-    dataset = quality.suite.partition(".")[2].rpartition(".")[0]
-    return f"{quality.results or f'{pipeline.aws.staging}quality-results/'}dataset={dataset}/"

@@ -37,9 +37,7 @@ def allow_tasks(policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
         policy.allow("PassGlueRole", "iam", "PassRole", place.role(pipeline.aws.role), when=to_glue)
     if quality := pipeline.quality:
         if quality.suites.startswith("s3://"):
-            policy.allow_objects(
-                "ReadInput", "GetObject", place, f"{quality.suites}{quality.suite.rpartition('.')[0]}."
-            )
+            policy.allow_objects("ReadInput", "GetObject", place, f"{quality.suites}{quality.layer}.{quality.dataset}.")
         if quality.alert_topic:
             policy.allow("Alert", "sns", "Publish", quality.alert_topic)
 

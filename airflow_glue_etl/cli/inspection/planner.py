@@ -1,7 +1,5 @@
 """What a pipeline's next run would create, change and load."""
 
-from collections.abc import Iterator
-
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
@@ -94,23 +92,22 @@ class Planner:
         target.preview(self.aws, self.store, self.plan, self.progress, self._likely_columns)
 
     def _likely_columns(self, table: dict[str, str]) -> tuple[str, dict[str, str]]:
-        url, sampled = next(self._sampled(), (None, {}))
+        url, sampled = self._sampled()
         kept = {name: table.get(name, kind) for name, kind in sampled.items()}
-        basis = f"a batch like {url}" if url else "a batch of the declared columns and the table's"
+        basis = f"a batch like {url}" if sampled else "a batch of the declared columns and the table's"
         return f"{basis}; the job settles the types", (kept or table) | job_spec(self.pipeline).columns
 
-    def _sampled(self) -> Iterator[tuple[str, dict[str, str]]]:
+    def _sampled(self) -> tuple[str | None, dict[str, str]]:
         """The newest file of a modest size, unless code stands between the files and the table."""
         pipeline = self.pipeline
         small = [item for item in self.files if item.size <= MAX_SAMPLE_BYTES]
         if not small or not pipeline.job.built_in or pipeline.transform.sql or pipeline.transform.function:
-            return
+            return None, {}
         url = small[-1].url
         self.progress(f"Sampling {url}")
         try:
             guesses = read_sample(self.store.objects.read(url), url, job_spec(pipeline)).guesses
         except (ClientError, GlueEtlError) as error:
             self.plan.notes.append(f"The newest file could not be sampled: {error}")
-            return
-        if guesses:
-            yield url, {name: str(guess.type) if guess else "varchar" for name, guess in guesses.items()}
+            return None, {}
+        return url, {name: str(guess.type) if guess else "varchar" for name, guess in guesses.items()}

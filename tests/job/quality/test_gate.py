@@ -11,12 +11,12 @@ import pytest
 from airflow_glue_etl.runtime.quality.engine.across import MergeOrder
 from airflow_glue_etl.runtime.quality.engine.references import read_columns
 from airflow_glue_etl.runtime.quality.engine.validation import validate
-from airflow_glue_etl.runtime.quality.gate_plan import check_suite
 from airflow_glue_etl.runtime.quality.publish import latest_result
 from airflow_glue_etl.runtime.quality.result import GATE_FAILED, GateFailed
 from airflow_glue_etl.runtime.quality.suite import SuiteError, read_suite
 from airflow_glue_etl.runtime.spark.gate import start_gate
 from airflow_glue_etl.sandbox import Sandbox, Timings
+from tests.quality.examples import checked_suite
 
 
 def expect(kind, severity="critical", **arguments):
@@ -43,7 +43,7 @@ def gated(pipeline, aws, tmp_path):
         made = pipeline(columns=declared, **settings).deliver({"a.csv": text})
         (tmp_path / f"{layer}.orders.v1.json").write_text(json.dumps({"expectations": expectations}))
         s3, values = made.store.objects.client, {"suite": f"{layer}.orders.latest", "suites": ".", **dict(quality)}
-        suite = check_suite(values, folder=tmp_path, root=made.spec.root, s3=s3)
+        suite = checked_suite(s3, tmp_path, made.spec.root, **values)
         suite.upload(made.store.objects)
         made.spec = replace(made.spec, quality=vars(suite.plan))
         session = SimpleNamespace(client=lambda name, **options: s3 if name == "s3" else aws.client(name, **options))
