@@ -9,6 +9,7 @@ from tests.histories.model import ONLY_IF_DECLARED, PLAIN, UNREADABLE, File, Set
 from tests.histories.player import Player
 
 BOOKMARKS = ["enable"] * 7 + ["pause", "range", "rewind", "reset", "reset", "disable"]
+QUERIES = [None, "new keys", "no op"]
 
 
 def play(world, seed, spark=False):
@@ -23,16 +24,18 @@ def play(world, seed, spark=False):
 
 
 class Author:
-    def __init__(self, world, seed, spark):
+    def __init__(self, world, seed, spark, player=Player):
         self.random = random.Random(seed)
-        self.route = self.pick(["s3", "s3", "spark"] if spark else ["pipeline"] * 7 + ["operator"] * 2 + ["shared"])
+        self.route = self.pick(["s3", "spark"] if spark else ["pipeline"] * 7 + ["operator"] * 2 + ["shared"])
         settings = self.settings()
         self.unloads = settings.mode == "snapshot" and self.chance(0.2)
+        # These keep their table and their name, as otherwise the types may be guessed afresh from other values.
+        self.drifts = self.route not in ("s3", "shared") and settings.format != "parquet" and self.chance(0.25)
         self.notes = self.pick([0, 0.5, 0.5, 1])
         self.number, self.lines, self.files = 0, [], []
         arguments = (self.route, settings, self.pick(["correction", "new_delivery"]), self.chance(0.6))
         self.script = [f"player = Player(world, {', '.join(map(repr, arguments))})"]
-        self.player = Player(world, *arguments)
+        self.player = player(world, *arguments)
         self.model = self.player.model
 
     def pick(self, choices):
@@ -68,22 +71,25 @@ class Author:
         if self.route == "shared":
             return {self.deliver: 8, self.touch: 1, self.change_warehouse: 1}
         bucket = {self.deliver: 7, self.late: 1, self.touch: 2, self.move: 2, self.copy: 1, self.rewrite: 4}
-        return bucket | {self.remove: 2, self.undelete: 4, self.edit_rules: 4, self.edit: 2, self.change_warehouse: 2}
+        bucket |= {self.remove: 2, self.undelete: 4, self.deliver_old_snapshot: 8}
+        others = {self.drift: 12, self.declare: 4} if self.drifts else {self.edit: 2, self.change_warehouse: 2}
+        return bucket | {self.edit_rules: 4} | others
 
     # Settings
 
     def settings(self):
-        declared = tuple(name for name in ("id", "at", "amount", "day") if self.chance(0.5))
+        declared = tuple(name for name in ("id", "at", *PLAIN) if self.chance(0.5))
         settings = Settings(
             declared=declared,
             optional=self.chance(0.6),
             quarantine=self.chance(0.4),
             on_rewrite=self.pick([None, None, "correction", "new_delivery"]),
-            format=self.pick(["csv", "csv", "csv", "json"]),
+            format=self.pick(["csv", "csv", "csv", "json", "parquet"]),
             retention_days=self.pick([7, 7, 0]),
             key=self.pick([("id",), ("id",), ("id", "shop")]),
             drop=self.pick([(), (), ("op",), ("note",)]),
             filter=self.route == "spark" and self.chance(0.5),
+            sql=self.pick(QUERIES) if self.route == "spark" else None,
         )
         return replace(settings, rename="note" not in settings.drop and self.chance(0.2), **self.mode())
 
@@ -91,7 +97,8 @@ class Author:
         modes = {"shared": ["upsert", "upsert", "append"], "s3": ["upsert", "append", "snapshot"]}
         mode = self.pick(modes.get(self.route, ["upsert", "upsert", "upsert", "append", "append", "snapshot", "scd2"]))
         feed, in_redshift = mode in ("upsert", "scd2"), self.route != "s3"
-        version, deletes = feed and self.chance(0.5), feed and in_redshift and self.chance(0.5)
+        version = (feed or (mode == "snapshot" and in_redshift)) and self.chance(0.5)
+        deletes = feed and in_redshift and self.chance(0.5)
         first_stays = mode in ("upsert", "snapshot") and self.route == "pipeline" and not (version or deletes)
         insert_only = ("amount",) if first_stays and self.chance(0.3) else ()
         return {"mode": mode, "version": version, "deletes": deletes, "insert_only": insert_only}
@@ -102,22 +109,23 @@ class Author:
         self.number += 1
         return f"{folder}{self.number:03}{suffix or '.' + self.model.settings.format}"
 
-    def file(self, ids=(1, 2, 3), rows=None):
+    def file(self, ids=(1, 2, 3), rows=None, old=False):
         """Never the bytes of an earlier file, which would be that file moved."""
         settings = self.model.settings
-        names = ["id", "shop", "value", "at", "op", "amount", "day", *["note"] * self.chance(self.notes)]
+        names = ["id", "shop", "value", "at", "op", *PLAIN, *["note"] * self.chance(self.notes)]
         if rows is None:
             count = self.pick([0, 1, 1, 2, 2, 3, 3, 4] if self.files and len(ids) > 2 else [2, 3])
             rows = [self.row(ids) for _ in range(count)]
             if settings.mode == "snapshot" or settings.insert_only:
                 rows = list({row["id"]: row for row in rows}.values())
+            if settings.dated_snapshots and not old:
+                rows = [row | {"at": str(len(self.files) + 3)} for row in rows]
             if rows and self.chance(0.2):
                 rows[-1] = self.spoil(rows[-1])
         if self.chance(0.2):
             self.random.shuffle(names)
-        lines = tuple("|".join(row.get(name, "") for name in names) + row.get("excess", "") for row in rows)
-        form = "json" if settings.format == "json" else self.pick([",", ",", ",", ";", "gzip"])
-        file = File("|".join(names), lines, form)
+        form = self.pick([",", ",", ",", ";", "gzip"]) if settings.format == "csv" else settings.format
+        file = File("|".join(names), form=form).with_rows(rows)
         if encode(file) in {*map(encode, self.files), *self.player.bucket.seen}:
             return self.file(ids)
         self.files.append(file)
@@ -140,7 +148,7 @@ class Author:
         settings = self.model.settings
         faults = [{name: UNREADABLE} for name in ("amount", "day") if name in settings.declared]
         if settings.mode != "snapshot":  # where a row with no key might be any of the stored ones
-            faults += [{"id": ""}, {"excess": "|1|2"}]
+            faults += [{"id": ""}, *[{"excess": "|1|2"}] * (settings.format != "parquet")]
         return row | self.pick(faults or [{}])
 
     # The bucket
@@ -158,6 +166,20 @@ class Author:
         else:
             other = self.route == "shared" and self.files and self.chance(0.4)
             self.do("deliver", self.name("other/" if other else ""), self.file())
+
+    def deliver_old_snapshot(self):
+        return self.model.settings.dated_snapshots and self.do("deliver", self.name(), self.file(old=True))
+
+    def drift(self):
+        """A value of another kind, in a column whose type has been guessed."""
+        self.do("settle")
+        settings = self.model.settings
+        if not (guessed := [name for name in PLAIN if name not in settings.declared and self.model.has_values(name)]):
+            return False
+        name, newest = self.pick(guessed), {"at": str(len(self.files) + 3)} if settings.dated_snapshots else {}
+        rows = [self.row((key,)) | newest for key in (1, 2, 3)]
+        rows[self.random.randrange(3)][name] = self.pick(ONLY_IF_DECLARED[name])
+        return self.do("deliver", self.name(), self.file(rows=rows))
 
     def late(self):
         self.disturb("deliver", self.name(), self.file(), late=True)
@@ -192,7 +214,8 @@ class Author:
         settings = self.model.settings
         # A correction may uncover older rows, which are beyond reach once their files are gone.
         uncovers = settings.mode != "append" and (settings.on_rewrite or self.player.meaning) == "correction"
-        if not known or (uncovers and self.model.gone):
+        # A corrected snapshot's new versions would make those after it look old.
+        if not known or (uncovers and self.model.gone) or settings.dated_snapshots:
             return False
         name = self.pick(known)
         old, new = known[name].files[0], self.file()
@@ -214,13 +237,17 @@ class Author:
 
     def edit_rules(self):
         """Only while every file is there, as the rows of one that is gone stay as the old rules made them."""
-        if self.model.gone or self.route == "operator":
+        if self.model.gone:
             return False
         self.do("settle")
         settings = self.model.settings
         edits = [self.mode(), {"key": ("id", "shop") if settings.key == ("id",) else ("id",)}]
         if settings.mode in ("upsert", "scd2") and not settings.insert_only:
             edits += [{"version": not settings.version}, {"deletes": not settings.deletes and self.route != "s3"}]
+        if settings.mode == "snapshot" and self.route != "s3" and not settings.insert_only:
+            edits.append({"version": not settings.version})
+        if self.route == "spark":
+            edits += [{"sql": each} for each in QUERIES] * 2
         if not settings.rename:
             edits.append({"drop": self.pick([(), ("op",), ("note",)])})
         if self.route in ("spark", "s3"):
@@ -231,12 +258,19 @@ class Author:
             return False
         self.do("edit", **edit)
         self.deliver()
-        return self.do("run", bookmark=self.pick(["enable", "reset"]))
+        return self.do("run", bookmark="enable" if self.route == "operator" else self.pick(["enable", "reset"]))
+
+    def declare(self):
+        """Rows that a guess put in quarantine stay there until their files are read again."""
+        if self.model.gone or self.route == "operator":
+            return False
+        self.do("edit", declared=tuple(sorted({*self.model.settings.declared, *PLAIN})))
+        return self.do("run", bookmark="reset")
 
     def edit(self):
         self.do("settle")
         settings = self.model.settings
-        edits = [{"declared": tuple(sorted({*settings.declared, "amount", "day"}))}]
+        edits = [{"declared": tuple(sorted({*settings.declared, *PLAIN}))}]
         if not self.model.gone:
             edits.append({"on_rewrite": self.pick(["correction", "new_delivery"])})
         if self.route == "pipeline" or (self.route == "operator" and self.player.in_order and not self.model.gone):

@@ -6,15 +6,18 @@ from decimal import Decimal
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-COLUMNS = ("id", "shop", "value", "at", "op", "amount", "day", "note", "remark")
+COLUMNS = ("id", "shop", "value", "at", "op", "amount", "day", "code", "note", "remark")
 PLAIN = {
     "amount": {text: Decimal(text) for text in ("5", "-20", "10.5", "19.99")},
     "day": {"2026-03-14": "2026-03-14", "2026-03-25": "2026-03-25"},
+    "code": {"7": "7", "12": "12"},
 }
 ONLY_IF_DECLARED = {
     "amount": {"1,234.50": Decimal("1234.5"), "(5)": -5, "+12": 12, "012": 12},
     "day": {"25/03/2026": "2026-03-25", "14 Mar 2026": "2026-03-14", "20260314": "2026-03-14"},
+    "code": {text: text for text in ("012", "1,234", "7-", "n/a")},
 }
+"""Bad values in a column whose type has been guessed from plain ones. `code` is declared as text."""
 UNREADABLE = "abc"
 
 
@@ -24,6 +27,11 @@ class File(NamedTuple):
     header: str
     lines: tuple[str, ...] = ()
     form: str = ","
+
+    def with_rows(self, rows):
+        names = self.header.split("|")
+        lines = ("|".join(row.get(name, "") for name in names) + row.get("excess", "") for row in rows)
+        return self._replace(lines=tuple(lines))
 
 
 class Delivery(NamedTuple):
@@ -43,6 +51,8 @@ class Settings:
     drop: tuple[str, ...] = ()
     rename: bool = False
     filter: bool = False
+    sql: str | None = None
+    """A query that omits the note, and either makes `new keys` by adding 1 to the id, or has `no op`."""
     declared: tuple[str, ...] = ()
     optional: bool = False
     quarantine: bool = False
@@ -52,6 +62,15 @@ class Settings:
     retention_days: int = 7
     table: str = "orders"
     name: str = "first"
+
+    @property
+    def dated_snapshots(self):
+        return self.mode == "snapshot" and self.version
+
+    @property
+    def omitted(self):
+        by_query = {None: (), "new keys": ("note", "remark"), "no op": ("note", "remark", "op")}
+        return (*self.drop, *by_query[self.sql])
 
     def __repr__(self):
         changed = (f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(Settings, name))
@@ -71,23 +90,29 @@ def read(file, settings):
     names = file.header.split("|")
     for line in file.lines:
         cells = line.split("|")
-        row = dict.fromkeys(COLUMNS) | {name: _value(name, text) for name, text in zip(names, cells, strict=False)}
+        given = {name: _value(name, text, settings) for name, text in zip(names, cells, strict=False)}
+        row = dict.fromkeys(COLUMNS) | given
+        unreadable = len(cells) != len(names) or UNREADABLE in row.values()
         deletes = settings.deletes and row["op"] == "D"
-        row |= dict.fromkeys(settings.drop)
         if settings.rename:
             row["note"], row["remark"] = None, row["note"]
+        row |= dict.fromkeys(settings.omitted)
+        if settings.sql == "new keys" and row["id"]:
+            row["id"] += 1
         key = () if settings.mode == "append" else tuple(row[name] for name in settings.key)
         undated = settings.mode == "scd2" and settings.version and row["at"] is None
-        bad = len(cells) != len(names) or UNREADABLE in row.values() or None in key or undated
-        if bad or not (settings.filter and row["value"] == "b"):
+        bad = unreadable or None in key or undated
+        if unreadable and settings.sql:
+            key = ()  # the query was yet to make it
+        if unreadable or not (settings.filter and row["value"] == "b"):
             yield Row(key, (settings.version and row["at"]) or 0, deletes, bad, tuple(row.values()))
 
 
-def _value(name, text):
+def _value(name, text, settings):
     if text in ("", UNREADABLE):
         return text or None
     if name in PLAIN:
-        return (PLAIN[name] | ONLY_IF_DECLARED[name])[text]
+        return (PLAIN[name] | (ONLY_IF_DECLARED[name] if name in settings.declared else {})).get(text, UNREADABLE)
     return int(text) if name in ("id", "at") else text
 
 
@@ -104,19 +129,25 @@ def without_bad_rows(file, settings):
 
 def table(deliveries, settings):
     """The rows, counted. In `scd2` a row ends with its number in its key, and whether it is current."""
-    delivered = [rows_of(delivery, settings) for delivery in deliveries]
-    good = [[row for row in rows if not row.bad] for rows in delivered]
+    good = [[row for row in rows_of(delivery, settings) if not row.bad] for delivery in deliveries]
     if settings.mode == "append":
         return Counter(row.values for rows in good for row in rows)
     if settings.mode == "scd2":
         return Counter(_versions(good, settings))
+    return Counter(row.values for row in _by_key(deliveries, settings).values() if not row.deletes)
+
+
+def _by_key(deliveries, settings):
     stored = {}
-    for all_rows, rows in zip(delivered, good, strict=True):
+    for rows in (rows_of(delivery, settings) for delivery in deliveries):
+        # A snapshot that is loaded at all is loaded whole, whatever versions the table had.
+        newest = {} if settings.dated_snapshots else stored
         for row in rows:
-            stored[row.key] = _winner(stored.get(row.key), row, settings)
+            if not row.bad:
+                newest[row.key] = stored[row.key] = _winner(newest.get(row.key), row, settings)
         if settings.mode == "snapshot":
-            stored = {row.key: stored[row.key] for row in all_rows if row.key in stored}
-    return Counter(row.values for row in stored.values() if not row.deletes)
+            stored = {row.key: stored[row.key] for row in rows if row.key in stored}
+    return stored
 
 
 def _winner(old, new, settings):
@@ -140,14 +171,21 @@ def _versions(delivered, settings):
             yield (*row.values, number, number == len(kept) and not versions[-1].deletes)
 
 
-def possible_tables(deliveries, settings):
-    """A newer snapshot may take the place of one that a guard could refuse."""
+def possible_tables(deliveries, settings, accepted):
+    """A newer snapshot may take the place of one that a guard could refuse. An older one loads only if accepted."""
     loads = [()]
     for place, delivery in enumerate(deliveries, 1):
         optional = settings.mode == "snapshot" and place < len(deliveries)
-        passed_over = [earlier for earlier in loads if optional and _is_doubtful(delivery, earlier, settings)]
-        loads = [*((*earlier, delivery) for earlier in loads), *passed_over]
+        newer = [earlier for earlier in loads if settings.dated_snapshots and _is_older(delivery, earlier, settings)]
+        passed_over = [each for each in loads if each in newer or (optional and _is_doubtful(delivery, each, settings))]
+        loads = [*((*each, delivery) for each in loads if each not in newer or delivery in accepted), *passed_over]
     return [table(load, settings) for load in loads]
+
+
+def _is_older(snapshot, earlier, settings):
+    ours, stored = ({k: row.version for k, row in _by_key(each, settings).items()} for each in ([snapshot], earlier))
+    lacks_the_highest = ours and max(ours.values()) < max(stored.values(), default=0)
+    return lacks_the_highest or any(version < stored.get(key, 0) for key, version in ours.items())
 
 
 def _is_doubtful(snapshot, earlier, settings):
@@ -168,6 +206,8 @@ class Model:
         self.pending = []
         """Those since. At most one of them is a rewrite."""
         self.present = {}
+        self.accepted = set()
+        """Those that were there when the user told a run to load what a guard refuses."""
 
     def deliver(self, delivery):
         self.pending.append(delivery)
@@ -187,9 +227,15 @@ class Model:
         self.readings = {tuple(each for each in old if each not in lost) for old in self.readings for lost in losses}
 
     @property
+    def known(self):
+        return {delivery for reading in (*self.readings, self.pending) for delivery in reading}
+
+    @property
     def gone(self):
-        known = {delivery for reading in (*self.readings, self.pending) for delivery in reading}
-        return known - set(self.present.values())
+        return self.known - set(self.present.values())
+
+    def has_values(self, column):
+        return all(any(row[COLUMNS.index(column)] is not None for row in rows) for _, rows in self.tables())
 
     @property
     def rewrite_is_pending(self):
@@ -211,7 +257,7 @@ class Model:
 
     def _tables(self, pending):
         readings = {new for old in self.readings for new in self._after(old, pending)}
-        return [(reading, rows) for reading in readings for rows in possible_tables(reading, self.settings)]
+        return [(each, rows) for each in readings for rows in possible_tables(each, self.settings, self.accepted)]
 
     def confirm(self, found):
         readings = {reading for reading, expected in self.tables() if expected == found}

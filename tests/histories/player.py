@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import JOB_STEPS, dying
 from tests.histories.bucket import Bucket, encode
-from tests.histories.model import Delivery, Model, without_bad_rows
+from tests.histories.model import Delivery, Model, rows_of, without_bad_rows
 from tests.histories.routes import ROUTES, TYPES
 
 MOST_STOPS = 10
@@ -33,7 +33,7 @@ def logged_warnings():
 
 
 class Player:
-    """`meaning` is what this user takes a rewrite for, if asked; `mends` is whether they repair a bad file."""
+    """`meaning` is what this user takes a rewrite for, if asked; `mends` is whether they put a bad file right."""
 
     def __init__(self, world, route, settings, meaning="new_delivery", mends=True):
         self.world, self.meaning, self.mends = world, meaning, mends
@@ -227,17 +227,28 @@ class Player:
     def _follow(self, message, conf):
         """Take a way out that the message offers. Gives the next run's conf."""
         settings, pending = self.model.settings, self.model.pending
+        untyped = {name for name in TYPES if f"columns.{name}" in message} - set(settings.declared)
         if "on_rewrite" in message and not settings.on_rewrite and self.model.rewrite_is_pending:
             self._set(on_rewrite=self.meaning)
         elif "optional" in message and not settings.optional:
             self._set(optional=True)
+        elif untyped and ("transform" in message or not (self.mends or settings.quarantine)):
+            self._set(declared=tuple(sorted({*settings.declared, *untyped})))
         elif re.search("on_bad_rows|max_bad_rows", message):
             named = [
                 each for each in pending if self.paths[each.name] in message and each in self.model.present.values()
             ]
             if not (self.mends and any(map(self._mend, named))):
                 self._set(**{"max_bad_rows": "100%"} if "max_bad_rows" in message else {"quarantine": True})
+        elif "drop the table and run" in message and self.route.columns():
+            self._finish_runs()
+            self.world.sql(f"DROP TABLE {self.route.table}")
+            conf.pop("accept", None)
+            return self._follow(message, conf)
+        elif re.search("is older.*deliver a newer snapshot", message) and self.mends:
+            self._deliver_newer_snapshot()
         elif "accept" in message and not conf.get("accept"):
+            self.model.accepted |= self.model.known
             return {"accept": True}
         elif '"reset"' in message:
             conf.pop("run", None)
@@ -250,6 +261,12 @@ class Player:
         else:
             raise Stuck(f"The error offers no way out: {message}")
         return {}
+
+    def _deliver_newer_snapshot(self):
+        highest = max(row.version for each in self.model.known for row in rows_of(each, self.model.settings))
+        name, like = f"newer_{len(self.stops)}", [*self.model.present.values()][-1].files[0]
+        rows = [{"id": key, "shop": "n", "value": name, "at": str(highest)} for key in "123"]
+        self.deliver(name, like.with_rows(rows))
 
     def _mend(self, delivery):
         file = without_bad_rows(delivery.files[0], self.model.settings)

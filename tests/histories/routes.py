@@ -10,7 +10,7 @@ from tests.harness import DagRun
 from tests.histories.model import COLUMNS
 from tests.layers.lake import layer, table_rows
 
-TYPES = {"id": "bigint", "at": "bigint", "amount": "decimal(12,2)", "day": "date"}
+TYPES = {"id": "bigint", "at": "bigint", "amount": "decimal(12,2)", "day": "date", "code": "varchar"}
 
 
 def _given(**values):
@@ -36,7 +36,13 @@ def transform(settings):
         drop=list(settings.drop),
         rename=settings.rename and {"note": "remark"},
         filter=settings.filter and "value IS DISTINCT FROM 'b'",
+        sql=settings.sql and query(settings),
     )
+
+
+def query(settings):
+    others = ", ".join(f"`{name}`" for name in COLUMNS if name not in ("id", *settings.omitted))
+    return f"SELECT {'id + 1 AS id' if settings.sql == 'new keys' else 'id'}, {others} FROM source"
 
 
 def common(settings):
@@ -58,8 +64,8 @@ def reading(settings):
 
 
 def _values(row):
-    amount, day = row.get("amount"), row.get("day")
-    row = {**row, "amount": amount and Decimal(str(amount)), "day": day and str(day)}
+    amount, day, code = row.get("amount"), row.get("day"), row.get("code")
+    row = {**row, "amount": amount and Decimal(str(amount)), "day": day and str(day), "code": code and str(code)}
     return tuple(row.get(name) for name in COLUMNS)
 
 
@@ -145,7 +151,7 @@ class OperatorAlone(ToRedshift):
 
 
 class OnSpark(ToRedshift):
-    """The real job, which a `filter` needs."""
+    """The real job, which `filter` and `sql` need."""
 
     def declare(self, settings):
         super().declare(settings)
