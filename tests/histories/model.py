@@ -171,11 +171,12 @@ def _versions(delivered, settings):
             yield (*row.values, number, number == len(kept) and not versions[-1].deletes)
 
 
-def possible_tables(deliveries, settings, accepted):
+def possible_tables(deliveries, settings, accepted, standing):
     """A newer snapshot may take the place of one that a guard could refuse. An older one loads only if accepted."""
     loads = [()]
     for place, delivery in enumerate(deliveries, 1):
         optional = settings.mode == "snapshot" and place < len(deliveries)
+        optional &= not (settings.dated_snapshots and delivery in standing)
         newer = [earlier for earlier in loads if settings.dated_snapshots and _is_older(delivery, earlier, settings)]
         passed_over = [each for each in loads if each in newer or (optional and _is_doubtful(delivery, each, settings))]
         loads = [*((*each, delivery) for each in loads if each not in newer or delivery in accepted), *passed_over]
@@ -208,6 +209,8 @@ class Model:
         self.present = {}
         self.accepted = set()
         """Those that were there when the user told a run to load what a guard refuses."""
+        self.standing = set()
+        """The dated snapshots that a green run has ended with, which no later one can pass over."""
 
     def deliver(self, delivery):
         self.pending.append(delivery)
@@ -222,7 +225,7 @@ class Model:
 
     def lose_table(self):
         """Rows whose files are gone may or may not come back."""
-        gone = self.gone
+        gone, self.standing = self.gone, set()
         losses = [lost for count in range(len(gone) + 1) for lost in combinations(gone, count)]
         self.readings = {tuple(each for each in old if each not in lost) for old in self.readings for lost in losses}
 
@@ -257,11 +260,13 @@ class Model:
 
     def _tables(self, pending):
         readings = {new for old in self.readings for new in self._after(old, pending)}
-        return [(each, rows) for each in readings for rows in possible_tables(each, self.settings, self.accepted)]
+        given = (self.settings, self.accepted, self.standing)
+        return [(reading, rows) for reading in readings for rows in possible_tables(reading, *given)]
 
     def confirm(self, found):
         readings = {reading for reading, expected in self.tables() if expected == found}
         if readings:
+            self.standing.update(self.pending[-1:] if self.settings.dated_snapshots else ())
             self.readings, self.pending = readings, []
         return bool(readings)
 

@@ -1,5 +1,9 @@
 """Faults that the product once had are put back into it, and a seeded history finds each."""
 
+import re
+import warnings
+from itertools import chain, islice
+from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
@@ -9,22 +13,58 @@ from tests.harness import JOB_STEPS, World
 from tests.histories.author import play
 from tests.histories.model import File, Settings
 from tests.histories.player import Player, WrongTable
+from tests.histories.rehearsal import draft
 
-# The function that is taken out, what stands for its result, and a seed. A change to the author may need new seeds.
+
+class Fault(NamedTuple):
+    function: str
+    result: object
+    """What the function gives once it is taken out."""
+    seed: int
+    clue: str
+    """What a history must have to stand a chance. It narrows the search once a change to the author spoils the seed."""
+
+
 FAULTS = {
-    "a moved file is a new one": ("runtime.store.recognition.Recognition._recognise", None, 1208),
-    "an appended file's rewrite replaces its rows": ("redshift.sql.transaction.only_grown", "SELECT 1", 1208),
-    "each part is a whole snapshot": ("runtime.store.deliveries.SourceRules._is_part", False, 163),
-    "a deletion with no version is stale": ("redshift.sql.ordering.clear_deleted", Steps(), 1843),
-    "a table that was made again counts as loaded": ("redshift.pending.has_rows", True, 927),
+    "a moved file is a new one": Fault(
+        "runtime.store.recognition.Recognition._recognise", None, 638, r"Settings\(mode='append'.*player\.move"
+    ),
+    "an appended file's rewrite replaces its rows": Fault(
+        "redshift.sql.transaction.only_grown",
+        "SELECT 1",
+        1,
+        r"Settings\(mode='append'(?![^\n]*on_rewrite).*deliver\(('[^']+').*deliver\(\1",
+    ),
+    "each part is a whole snapshot": Fault("runtime.store.deliveries.SourceRules._is_part", False, 59, r"parts\(''"),
+    "a deletion with no version is stale": Fault(
+        "redshift.sql.ordering.clear_deleted",
+        Steps(),
+        1391,
+        r"Settings\(version=True, deletes=True.*'(\d)\|\w\|\w\|\d\|U.*settle.*'\1\|\w\|\|\|D",
+    ),
+    "a table that was made again counts as loaded": Fault(
+        "redshift.pending.has_rows", True, 44, r"Settings\(mode='append'.*make_again=True(?!, with_our_columns=False)"
+    ),
 }
+MOST_TRIES = 20
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_history_finds_the_fault(world, fault):
-    function, result, seed = FAULTS[fault]
-    with patch(f"airflow_glue_etl.{function}", return_value=result), pytest.raises(WrongTable):
-        play(world, seed)
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_history_finds_the_fault(cloud, name):
+    fault = FAULTS[name]
+    likely = (seed for seed in range(3000) if re.search(fault.clue, draft(seed), re.DOTALL))
+    for seed in chain([fault.seed], islice(likely, MOST_TRIES)):
+        try:
+            with cloud.world() as world, patch(f"airflow_glue_etl.{fault.function}", return_value=fault.result):
+                play(world, seed)
+        except WrongTable:
+            break
+    else:
+        pytest.fail("No history found it.")
+    if seed != fault.seed:
+        with cloud.world() as world:
+            play(world, seed)  # what it found must be this fault, and no other
+        warnings.warn(f"To spare the search, give '{name}' the seed {seed}.", stacklevel=1)
 
 
 def test_a_history_finds_a_job_that_commits_before_it_seals(world):
