@@ -33,6 +33,7 @@ _STORED = {
     "varbyte": pa.binary(),
 }
 _DAYS = (-719_162, 2_932_897)  # from 1970 to the years 1 and 10,000
+_FAR = "is not in the years 1 to 9999"
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 Example = tuple[int, str]
@@ -68,9 +69,16 @@ class Converted(NamedTuple):
         if not bad.true_count:
             return self
         reasons = pc.if_else(bad, reason, pa.scalar(None, pa.string()))
-        return Converted(
-            only(self.array, pc.invert(bad)), reasons if self.reasons is None else pc.coalesce(self.reasons, reasons)
-        )
+        return Converted(only(self.array, pc.invert(bad)), reasons).after(self.reasons)
+
+    def after(self, earlier: pa.Array | None) -> Converted:
+        """The reasons of an earlier step come first."""
+        if earlier is None:
+            return self
+        return self._replace(reasons=earlier if self.reasons is None else pc.coalesce(earlier, self.reasons))
+
+    def reasons_at(self, places: pa.Array) -> list[str | None]:
+        return [None] * len(places) if self.reasons is None else self.reasons.take(places).to_pylist()
 
 
 @dataclass(frozen=True)
@@ -88,8 +96,7 @@ class Converter:
             return Converted(pa.nulls(len(array), stored))
         if pa.types.is_duration(array.type):
             microseconds = self._microseconds(array)
-            found = self.convert(Values(microseconds.array, form), rows, habit)
-            return _with_reasons(found, microseconds.reasons)
+            return self.convert(Values(microseconds.array, form), rows, habit).after(microseconds.reasons)
         if self.kind.kind in (*TEXTS, "super", "varbyte"):
             return self._bytes(values)
         if form is Form.TYPED and array.type != pa.string() and (direct := self._direct(array)):
@@ -102,10 +109,10 @@ class Converter:
         role = "" if is_typed and self.role == "key" else self.role  # a typed number has but one spelling
         pattern = plain.guessed(self.kind, Form.LITERAL if is_typed else form, role, reader.options.decimal_mark)
         if not (self.guessed and pattern):
-            return _with_reasons(reader._read(text, rows, habit), reasons)
+            return reader._read(text, rows, habit).after(reasons)
         is_plain = matches(text, pattern)
         found = reader._read(only(text, is_plain) if is_plain.false_count else text, rows, habit)
-        return _with_reasons(found.refusing(pc.invert(is_plain), f"is not a plain {self.kind}"), reasons)
+        return found.refusing(pc.invert(is_plain), f"is not a plain {self.kind}").after(reasons)
 
     def _bytes(self, values: Values) -> Converted:
         (array, form), kind = values, self.kind.kind
@@ -138,7 +145,7 @@ class Converter:
         types, stored = pa.types, stored_type(self.kind)
         if types.is_timestamp(array.type) and self.kind.kind in ("date", "timestamp", "timestamptz"):
             found = self._microseconds(array)
-            found = found.refusing(_outside(found.array, 86_400 * 10**6), "is not in the years 1 to 9999")
+            found = found.refusing(_outside(found.array), _FAR)
             moments = found.array.cast(_UTC)
             if self.kind.kind == "date":
                 days = moments.cast(_LOCAL).cast(stored)
@@ -146,11 +153,9 @@ class Converter:
                 return found._replace(array=days).refusing(timed, "has a time of day, which a date does not keep")
             if array.type.tz or self._zone == "UTC":
                 return found._replace(array=moments)
-            return _with_reasons(
-                self._read(moments.cast(_LOCAL).cast(pa.string()), found.array, Habit()), found.reasons
-            )
+            return self._read(moments.cast(_LOCAL).cast(pa.string()), found.array, Habit()).after(found.reasons)
         if array.type == stored == pa.date32():
-            return Converted(array).refusing(_outside(array.cast(pa.int32()), 1), "is not in the years 1 to 9999")
+            return Converted(array).refusing(_outside(array.cast(pa.int32()), per_day=1), _FAR)
         both_integers = types.is_integer(array.type) and types.is_integer(stored)
         # A load widens a real in the same way, so a value does not depend on which of the two did it.
         widened = self.guessed and (array.type, stored) == (pa.float32(), pa.float64())
@@ -165,7 +170,7 @@ class Converter:
         if per_second < 10**9:
             most = 2**62 // (10**6 // per_second)
             too_far = pc.or_(pc.greater(counts, most), pc.less(counts, -most))
-            found = Converted(counts).refusing(too_far, "is not in the years 1 to 9999")
+            found = Converted(counts).refusing(too_far, _FAR)
             return found._replace(array=pc.multiply(found.array, 10**6 // per_second))
         whole = pc.divide(counts, 1000)
         rest = pc.subtract(counts, pc.multiply(whole, 1000))
@@ -226,7 +231,7 @@ class Converter:
         array = array.cast(_UTC)
         if array.null_count > text.null_count:
             zoned = _cast(text, rf"{plain.DATE}[T ]{plain.CLOCK}{plain.ZONE}", _UTC)
-            array = pc.coalesce(array, only(zoned, pc.invert(_outside(zoned.cast(pa.int64()), 86_400 * 10**6))))
+            array = pc.coalesce(array, only(zoned, pc.invert(_outside(zoned.cast(pa.int64())))))
         return array
 
     def _read_each(
@@ -271,10 +276,10 @@ class Converter:
             try:
                 if kind in NUMBERS:
                     found[way] = spellings.number(text, way)
-                elif kind in ("boolean", "time"):
-                    found[way] = (
-                        spellings.boolean(text) if kind == "boolean" else spellings.time_of_day(text, self.options)
-                    )
+                elif kind == "boolean":
+                    found[way] = spellings.boolean(text)
+                elif kind == "time":
+                    found[way] = spellings.time_of_day(text, self.options)
                 else:
                     found[way] = spellings.moment(text, way, self.options, unix=kind != "date")
             except ValueError as error:
@@ -283,12 +288,10 @@ class Converter:
 
     def _fit(self, value: Any) -> Any:
         kind = self.kind.kind
+        if kind in FLOATS:
+            return spellings.approximate(value, self.kind, self.guessed)
         if kind in NUMBERS:
-            return (
-                spellings.approximate(value, self.kind, self.guessed)
-                if kind in FLOATS
-                else spellings.exact(value, self.kind)
-            )
+            return spellings.exact(value, self.kind)
         if kind in ("boolean", "time"):
             return value
         return spellings.day_of(value) if kind == "date" else spellings.in_utc(value, self._zone)
@@ -330,19 +333,13 @@ def note_decimal_commas(text: pa.Array, rows: pa.Array, habit: Habit) -> None:
         habit.shown.setdefault(",", _first(text, rows, commas))
 
 
-def _with_reasons(found: Converted, earlier: pa.Array | None) -> Converted:
-    if earlier is None:
-        return found
-    return found._replace(reasons=earlier if found.reasons is None else pc.coalesce(earlier, found.reasons))
-
-
 def _cast(text: pa.Array, pattern: str, stored: pa.DataType) -> pa.Array:
     """The values that match, and NULL for the others."""
     is_plain = matches(text, pattern)
     return (only(text, is_plain) if is_plain.false_count else text).cast(stored)
 
 
-def _outside(counts: pa.Array, per_day: int) -> pa.Array:
+def _outside(counts: pa.Array, per_day: int = 86_400 * 10**6) -> pa.Array:
     return pc.or_(pc.less(counts, _DAYS[0] * per_day), pc.greater_equal(counts, _DAYS[1] * per_day))
 
 

@@ -12,16 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from airflow_glue_etl.runtime.ingest import blocks
-from airflow_glue_etl.runtime.ingest.blocks import (
-    MAX_ROW_BYTES,
-    Block,
-    Extent,
-    FileFault,
-    Form,
-    Piece,
-    Values,
-    counting,
-)
+from airflow_glue_etl.runtime.ingest.blocks import Block, Extent, FileFault, Form, Piece, Values, counting
 from airflow_glue_etl.runtime.ingest.json_text import as_json, unpacked
 from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.ingest.spellings import NANOSECONDS
@@ -30,7 +21,7 @@ from airflow_glue_etl.runtime.store.records import BOOKKEEPING
 _MOST_CELLS = 2_000_000
 _MOST_FETCHED = 256 * 2**20
 _UNLOADABLE = {"INTERVAL": "an INTERVAL", "PERIOD": "a pandas Period"}
-_TOO_LARGE = f"has a row of over {MAX_ROW_BYTES >> 20} MB. Leave its large values out."
+_TOO_LARGE = f"has a row of over {blocks.MAX_ROW_BYTES >> 20} MB. Leave its large values out."
 
 
 def read_parquet(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
@@ -90,7 +81,7 @@ def _batches(file: IO[bytes], metadata: Any, number: int, texts: list[int], done
     a column's metadata aborts the process.
     """
     count, size = metadata.row_group(number).num_rows, metadata.row_group(number).total_byte_size
-    if size > MAX_ROW_BYTES * count > 0:
+    if size > blocks.MAX_ROW_BYTES * count > 0:
         raise FileFault(_TOO_LARGE)
     reader = pq.ParquetFile(
         file,
@@ -128,7 +119,7 @@ def _refuse_nanoseconds(file: IO[bytes], metadata: Any, number: int, header: str
 
 def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
     size = sum(map(_repeated_bytes, batch.columns))
-    if size <= 2 * blocks.BLOCK_BYTES or (len(batch) == 1 and size <= MAX_ROW_BYTES):
+    if size <= 2 * blocks.BLOCK_BYTES or (len(batch) == 1 and size <= blocks.MAX_ROW_BYTES):
         yield batch
     elif len(batch) == 1:
         raise FileFault(_TOO_LARGE)

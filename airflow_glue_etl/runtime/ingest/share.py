@@ -82,10 +82,8 @@ def read_blocks(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> 
     for block in _READERS[spec.format](file, piece, rules, extent):
         for name, value in zip(naming.names(tuple(folders)), folders.values(), strict=True):
             if name and (name not in block.columns or spec.format == "json"):
-                parts, array = (
-                    block.columns.setdefault(name, []),
-                    pa.repeat(pa.scalar(value, pa.string()), len(block.rows)),
-                )
+                parts = block.columns.setdefault(name, [])
+                array = pa.repeat(pa.scalar(value, pa.string()), len(block.rows))
                 parts.append(Values(reduce(only, (part.array.is_null() for part in parts), array), Form.TYPED))
         block.headers += tuple(folders)
         for parts in block.columns.values() if len(nulls) else ():

@@ -61,9 +61,9 @@ class WholeFile:
         Raises FileFault if it is unclear. Rows that Spark has gathered from many files settle nothing for each other.
         """
         shown: dict[str, dict[str, Example]] = {}
-        for report in self.reports:
-            for name, habit in report.habits.items():
-                shown[name] = habit.shown | shown.get(name, {})
+        habits = [pair for report in self.reports for pair in report.habits.items()]
+        for name, habit in habits:
+            shown[name] = habit.shown | shown.get(name, {})
         commas = any("," in ways for ways in shown.values())
         shown = shown if is_one_file else {}
         for name, ways in shown.items():
@@ -71,16 +71,13 @@ class WholeFile:
                 (_, one), other = sorted(ways.values())
                 self._refuse(name, other, f'is written in another way than "{one}"', next(iter(ways)) in MARKS)
         settled = {name: way for name, ways in shown.items() for way in ways}
-        for report in self.reports:
-            for name, habit in report.habits.items():
-                if name not in settled and habit.unsure:
-                    is_number = spellings.is_number(habit.unsure[1])
-                    doubt = "a decimal mark or a thousands mark" if is_number else "the day or the month first"
-                    self._refuse(name, habit.unsure, f"could have {doubt}", is_number)
-                if name not in settled and habit.pointed and commas:
-                    self._refuse(
-                        name, habit.pointed, "could have a thousands point, as the file has decimal commas", True
-                    )
+        for name, habit in habits:
+            if name not in settled and habit.unsure:
+                is_number = spellings.is_number(habit.unsure[1])
+                doubt = "a decimal mark or a thousands mark" if is_number else "the day or the month first"
+                self._refuse(name, habit.unsure, f"could have {doubt}", is_number)
+            if name not in settled and habit.pointed and commas:
+                self._refuse(name, habit.pointed, "could have a thousands point, as the file has decimal commas", True)
         return [
             replace(report.piece, ways=settled)
             for report in self.reports

@@ -36,6 +36,8 @@ PART_BYTES = 32 * 2**20
 """A Parquet file ends with the block that takes it past this size."""
 
 Layout = list[tuple[str, ColumnType]]
+Typed = dict[str, tuple[ColumnType, Converted]]
+"""Each column's type so far, and its values in that type."""
 
 
 class Chunk(NamedTuple):
@@ -71,8 +73,8 @@ class Writer:
         self._prior = cache(rules.prior)
         self._part: tuple[pa.BufferOutputStream, pq.ParquetWriter] | None = None
 
-    def convert(self, chunk: Chunk, habits: dict[str, Habit]) -> dict[str, tuple[ColumnType, Converted]]:
-        """Each column's type so far, and its values in that type. `habits` gains what the values show."""
+    def convert(self, chunk: Chunk, habits: dict[str, Habit]) -> Typed:
+        """`habits` gains what the values show."""
         written, guessed = self.written, [name for name in chunk.columns if self._prior(name).origin == "guessed"]
         guesses, first_guesses = dict(written.guesses), dict(written.first_guesses)
         converted = self._convert(chunk, chunk.columns, habits)
@@ -92,9 +94,7 @@ class Writer:
                         note_decimal_commas(array, chunk.rows, habits.setdefault(f"{name} as text", Habit()))
         return converted
 
-    def _convert(
-        self, chunk: Chunk, guessed_from: dict[str, list[Values]], habits: dict[str, Habit]
-    ) -> dict[str, tuple[ColumnType, Converted]]:
+    def _convert(self, chunk: Chunk, guessed_from: dict[str, list[Values]], habits: dict[str, Habit]) -> Typed:
         rules, converted = self.rules, {}
         for name, parts in guessed_from.items():
             self.written.guesses[name] = self._guess(name, parts, chunk)
@@ -108,13 +108,11 @@ class Writer:
             results = [converter.convert(part, chunk.rows, habit) for part in chunk.columns.get(name, [])]
             arrays = [result.array for result in results] or [pa.nulls(len(chunk.rows), stored_type(kind))]
             reasons = [result.reasons for result in results if result.reasons is not None]
-            converted[name] = (
-                kind,
-                Converted(reduce(pc.coalesce, arrays), reduce(pc.coalesce, reasons) if reasons else None),
-            )
+            why = reduce(pc.coalesce, reasons) if reasons else None
+            converted[name] = kind, Converted(reduce(pc.coalesce, arrays), why)
         return converted
 
-    def write(self, chunk: Chunk, converted: dict[str, tuple[ColumnType, Converted]]) -> None:
+    def write(self, chunk: Chunk, converted: Typed) -> None:
         written, count = self.written, len(chunk.rows)
         arrays = {name: result.array for name, (_, result) in converted.items()}
         batch = pa.repeat(pa.scalar(batch_number(self.rules.batch_id), pa.int64()), count)
@@ -139,7 +137,7 @@ class Writer:
         written.rows += len(table)
         self._append(table)
 
-    def _faulty(self, converted: dict[str, tuple[ColumnType, Converted]]) -> dict[str, pa.Array]:
+    def _faulty(self, converted: Typed) -> dict[str, pa.Array]:
         """For each column that makes any rows bad, which they are."""
         return {
             name: array.is_null() if reasons is None or name in self.rules.required else reasons.is_valid()
@@ -185,13 +183,7 @@ class Writer:
                 self.written.first_guesses[name] = delivery, (first == delivery and joined(guess, own)) or own
         return joined(so_far, own)
 
-    def _set_aside(
-        self,
-        chunk: Chunk,
-        converted: dict[str, tuple[ColumnType, Converted]],
-        faulty: dict[str, pa.Array],
-        places: pa.Array,
-    ) -> None:
+    def _set_aside(self, chunk: Chunk, converted: Typed, faulty: dict[str, pa.Array], places: pa.Array) -> None:
         bad, names = self.written.bad, chunk.names.take(places).dictionary_decode()
         bad.counts.update(_counted(names))
         if not self.quarantines:  # The run fails, and shows only each file's first.
@@ -204,8 +196,7 @@ class Writer:
         }
         reasons: dict[int, str] = {}
         for name, is_bad in faulty.items():
-            kind, (_, why) = converted[name]
-            whys = [None] * len(places) if why is None else why.take(places).to_pylist()
+            kind, whys = converted[name][0], converted[name][1].reasons_at(places)
             for place in pc.indices_nonzero(is_bad.take(places)).to_pylist():
                 text = texts[name][place] if whys[place] and name in texts else "..."
                 reasons.setdefault(place, self._reason(name, kind, text, whys[place]))
@@ -219,17 +210,15 @@ class Writer:
                     file, row, reasons[place], {"values": values} | ({"key": keys[place]} if place in keys else {})
                 )
 
-    def _keys(self, converted: dict[str, tuple[ColumnType, Converted]], places: pa.Array) -> dict[int, dict[str, str]]:
+    def _keys(self, converted: Typed, places: pa.Array) -> dict[int, dict[str, str]]:
         """Of a snapshot's bad rows, where they can be known, so that the load keeps those keys' stored rows."""
         spec, keys = self.rules.spec, {}
         kinds = {name: converted[name][0] for name in spec.key if name in converted}
         if not (self.rules.for_table and quotes_keys(spec, kinds)):
             return {}
         results = [converted[name][1] for name in spec.key]
-        values = [array.take(places).to_pylist() for array, _ in results]
-        whys = [[None] * len(places) if why is None else why.take(places).to_pylist() for _, why in results]
-        for place in range(len(places)):
-            cells = [(value[place], why[place]) for value, why in zip(values, whys, strict=True)]
+        columns = [zip(each.array.take(places).to_pylist(), each.reasons_at(places), strict=True) for each in results]
+        for place, cells in enumerate(zip(*columns, strict=True)):
             if (None, None) in cells:
                 keys[place] = dict[str, str]()
             elif not any(why for _, why in cells):

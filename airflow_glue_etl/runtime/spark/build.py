@@ -85,12 +85,8 @@ def build_batch(work: JobWork, source: Input, table: TableTypes, gate: Gate | No
         batch = _gated(work, batch, gate(work, work.frame(batch)))
     if batch.rows and not (source.ordered or spec.version):
         _check_no_ties(work, batch)
-    objects, folder, kept = (
-        work.store.objects,
-        work.store.batch_folder(work.batch_id),
-        {file.url for file in batch.data},
-    )
-    objects.delete(folder, (item.url for item in objects.list(folder) if item.url not in kept))
+    objects, folder = work.store.objects, work.store.batch_folder(work.batch_id)
+    objects.delete(folder, {item.url for item in objects.list(folder)} - {file.url for file in batch.data})
     return replace(batch, complete=source.complete), known
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow as pa
 from awsglue.context import GlueContext
 from awsglue.job import Job
 from awsglue.utils import getResolvedOptions
@@ -12,7 +14,6 @@ from pyspark import SparkContext
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.spark.build import Input
 from airflow_glue_etl.runtime.spark.database import database_input
-from airflow_glue_etl.runtime.spark.gate import start_gate
 from airflow_glue_etl.runtime.spark.run import reported, run, write_and_seal
 from airflow_glue_etl.runtime.spark.work import JobWork, s3_client
 from airflow_glue_etl.runtime.spec import JobSpec
@@ -27,7 +28,11 @@ def main() -> None:
     with reported():
         s3 = s3_client()
         spec = JobSpec.decode(Objects(s3).read(arguments["spec"]), arguments["spec"])
-        gate = start_gate(spec)
+        gate = None
+        if spec.quality:  # The job's modules are compiled anew in each run, and a fifth of them are the gate's.
+            from airflow_glue_etl.runtime.spark.gate import start_gate
+
+            gate = start_gate(spec)
         glue = GlueContext(SparkContext.getOrCreate())
         job = Job(glue)
         job.init(arguments["JOB_NAME"], arguments)
@@ -35,7 +40,10 @@ def main() -> None:
         batch_id = new_batch_id(arguments["JOB_RUN_ID"])
         work = JobWork(glue.spark_session, store, spec, batch_id, accept=arguments.get("accept") == "true")
         if spec.format != "database":
-            run(work, new_entry_numbers(glue, store), gate)
+            with ThreadPoolExecutor(max_workers=1) as meanwhile:
+                meanwhile.submit(pa.array, [0])  # Arrow's first array imports pandas, if it is installed.
+                numbers = new_entry_numbers(glue, store)
+            run(work, numbers, gate)
         elif rows := read_database(glue, work):
             write_and_seal(work, rows, gate)
     job.commit()
