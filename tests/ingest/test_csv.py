@@ -187,3 +187,12 @@ def test_a_total_is_logged_and_plays_no_part_in_a_guess(bench, capsys):
     text = "id,a,b,amount,n,note\n1,x,y,3000.04,8,\n2,x,y,390.25,10,z\nTotal,,,3390.29,18,\n"
     assert bench.seal(text, key=["id"])["id"] == [1, 2]
     assert "file1, row 4 is the total of the rows above it" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("label", ["Total sales", "Report Total:", "TOTAL (2 rows)"])
+def test_a_last_row_with_total_among_its_words_stops_the_file_only_if_it_adds_up(bench, label):
+    assert bench.seal(f"id,n\na,1\nb,2\n{label},4\n")["id"] == ["a", "b", label]
+    file = bench.deliver(f"id,n\na,1\nb,2\n{label},3\n")
+    with pytest.raises(DataError, match=r"row 4 looks like a total.*footer_rows to 1"):
+        bench.seal(file)
+    assert bench.seal(file, options={"footer_rows": 1})["id"] == ["a", "b"]

@@ -52,6 +52,8 @@ class Total(NamedTuple):
     row: int
     label_column: str | None
     numbers: dict[str, str]
+    has_other_words: bool
+    """As `Total sales` has, and so has the firm `Total Wine`."""
 
 
 @dataclass

@@ -14,7 +14,7 @@ from airflow_glue_etl.runtime.ingest.csv_rows import Dialect, LineAt
 from airflow_glue_etl.runtime.ingest.rules import Rules
 from airflow_glue_etl.runtime.ingest.text import Lines, opened
 
-_TOTAL = re.compile(r"(?:grand |sub ?)?tota[al]l?e?s?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:summe)?", re.IGNORECASE)
+_TOTAL = re.compile(r"\b(?:(?:grand |sub ?)?tota[al]l?e?s?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:summe)?)\b", re.I)
 _FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
 _ROWS_TRIED = 5
 
@@ -89,15 +89,16 @@ def _footer_start(text: str, wanted: int, separator: str, ahead: LineAt) -> int:
 
 
 def _total(text: str, first: int, dialect: Dialect, names: list[str | None], ahead: LineAt) -> tuple[int, Total] | None:
-    """The file's last row and where it begins, if it is in this block and has only a word for total and numbers."""
+    """The file's last row and where it begins, if it is in this block and has only a total's label and numbers."""
     start = _footer_start(text, 1, dialect.form.separator, lambda _: None)
     line = text[start:].partition("\n")[0]
     if not _TOTAL.search(line):
         return None
     cells = dialect.grammar.record(lambda place: None if place else line, 0).cells or []
     (column, label), *figures = [pair for pair in zip(names, cells, strict=False) if pair[1]] or [(None, "")]
-    if not (figures and _TOTAL.fullmatch(label.rstrip(" :")) and all(_FIGURE.fullmatch(cell) for _, cell in figures)):
+    if not (figures and _TOTAL.search(label) and all(_FIGURE.fullmatch(cell) for _, cell in figures)):
         return None
     if _footer_start(text, 1, dialect.form.separator, ahead) != start:
         return None
-    return start, Total(first + text.count("\n", 0, start), column, {name: cell for name, cell in figures if name})
+    numbers = {name: cell for name, cell in figures if name}
+    return start, Total(first + text.count("\n", 0, start), column, numbers, not _TOTAL.fullmatch(label.rstrip(" :")))

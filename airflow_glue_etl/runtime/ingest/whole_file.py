@@ -102,15 +102,18 @@ class WholeFile:
         assert report.extent.total
         total, spec = report.extent.total, rules.spec
         row = total.row + self.lines_before(report.piece.index)
-        if total.numbers and any(_adds_up(total, sums, mark) for mark in MARKS):
+        adds_up = total.numbers and any(_adds_up(total, sums, mark) for mark in MARKS)
+        if adds_up and not total.has_other_words:
             print(f"{self.file.url}, row {row} is the total of the rows above it, so it is left out.")
             return []
         keyless = not {total.label_column, *total.numbers}.issuperset(spec.key) and not spec.transform.reshapes
         untyped = parse_type(spec.columns.get(total.label_column or "", "varchar")).kind not in TEXTS
-        if (keyless and spec.transform.filter) or ((keyless or untyped) and spec.on_bad_rows == "quarantine"):
+        unloaded = (keyless and spec.transform.filter) or ((keyless or untyped) and spec.on_bad_rows == "quarantine")
+        if unloaded or (total.has_other_words and not adds_up):
             return [replace(report.piece, keep_total=True)]
+        finding = "and its numbers are" if adds_up else "but its numbers are not"
         raise FileFault(
-            "looks like a total, but its numbers are not the sums of the rows above it. "
+            f"looks like a total, {finding} the sums of the rows above it. "
             "Set source.footer_rows to 1 to leave it out, or to 0 if it is a row like the others.",
             row,
         )
