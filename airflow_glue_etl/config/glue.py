@@ -58,13 +58,18 @@ class Job(Section):
     )
     python_modules: Many[str] = Field(default_factory=list, description="Packages for Glue to install with pip.")
     source_file_column: ColumnName | None = Field(
-        default=None, description="The column in which your script names each row's file. `append` needs it."
+        default=None,
+        description="The column in which your script names each row's file; or `none`, to take its output as it is.",
     )
     options: dict[str, Any] = Field(default_factory=dict, description="More fields of Glue's CreateJob, as they are.")
 
     @property
     def built_in(self) -> bool:
         return not (self.name or self.script)
+
+    @property
+    def file_column(self) -> str | None:
+        return None if self.source_file_column == "none" else self.source_file_column
 
     @model_validator(mode="before")
     @classmethod

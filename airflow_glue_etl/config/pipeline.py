@@ -242,5 +242,7 @@ class Pipeline(Scheduling):
             yield "quality", "is checked by the built-in job, so it would not run with a `job` of your own"
         if self.target and self.job.type == "streaming":
             yield "target", "cannot be loaded from a streaming job, which never ends; let the script write the rows"
-        elif self.target and self.target.mode == "append" and not self.job.source_file_column:
+        elif self.target and self.target.mode == "append" and not self.job.file_column:
             yield "job.source_file_column", "is needed to append, so that a file read twice replaces its own rows"
+        elif self.target and self.source.on_rewrite == "correction" and not self.job.file_column:
+            yield "job.source_file_column", "is needed for `on_rewrite: correction`, which replaces a file's own rows"

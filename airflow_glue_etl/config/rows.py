@@ -217,6 +217,8 @@ class Target(Section):
         """A downstream is given the rows that were delivered, not the table that the upstream made of them."""
         if theirs.mode == "upsert" and self.mode == "append":
             yield "target.key", f"is needed, with mode upsert, since {name} also passes on the rows that it replaced"
+        elif theirs.mode == "upsert" and theirs.version and not self.version:
+            yield "target.version", f"is needed, since {name} also passes on the rows that lost by {theirs.version}"
 
 
 _catalog_table = matching(r"[^.]+\.[^.]+", "a catalog table such as sales.customers")

@@ -34,7 +34,7 @@ def pipeline_job(aws: Clients, pipeline: Pipeline, request: BookmarkRequest, acc
             f"{pipeline.name} has no target.version, so replaying a range could put old values over new ones. "
             f'Use {{"bookmark": "rewind", "run": "{request.run}"}}, which reads from there to the present.'
         )
-    return BuiltInJob(aws, pipeline, request, accept) if pipeline.job.built_in else ScriptJob(aws, pipeline, request)
+    return (BuiltInJob if pipeline.job.built_in else ScriptJob)(aws, pipeline, request, accept)
 
 
 class BuiltInJob(GlueJob):

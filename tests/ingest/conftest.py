@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_glue_etl.runtime.ingest import batch, blocks, csv_rows, read_json
+from airflow_glue_etl.runtime.ingest.named_files import NamedFiles
 from airflow_glue_etl.runtime.ingest.worker import seal_files
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
 from airflow_glue_etl.runtime.store.folder import Store
@@ -42,7 +43,7 @@ class Bench:
             batch_id=batch_id,
             complete=False,
             table=TableTypes(table or {}, list(table or ())),
-            source_file_column=source_file_column,
+            named_files=source_file_column and NamedFiles(source_file_column),
         )
         parts = [pq.read_table(pa.BufferReader(self.store.objects.read(part.url))) for part in self.manifest.data]
         self.table = (

@@ -51,6 +51,13 @@ def test_a_downstream_that_would_append_rows_which_its_upstream_replaced_is_refu
     layer(world, "gold", silver, {"key": ["id"]})
 
 
+def test_a_downstream_that_would_let_an_older_version_win_is_refused(world):
+    silver = layer(world, "silver", target={"key": ["id"], "version": "at"})
+    with pytest.raises(ValueError, match=r"target\.version.*lost by at"):
+        layer(world, "gold", silver, target={"key": ["id"]})
+    layer(world, "gold", silver, target={"key": ["id"], "version": "at"})
+
+
 def test_a_script_of_ones_own_cannot_write_a_path_target(world):
     with pytest.raises(ValueError, match="is written by the built-in job"):
         layer(world, "own", target={"key": ["id"]}, job={"name": "theirs"})

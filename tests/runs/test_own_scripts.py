@@ -14,14 +14,16 @@ from tests.harness import ROLE, counts, csv, dying
 APPEND = {"mode": "append"}
 
 
-def use_script(world, target=APPEND, fail_after_commit=(), **job):
+def use_script(world, target=APPEND, fail_after_commit=(), source=(), column=None, spell=str, **job):
+    column = column or ("file" if target == APPEND else None)
     failures = list(fail_after_commit)
 
     def script(run):
         for part, url in enumerate(run.new_files("source", run.arguments["--source_path"])):
             rows = pyarrow.csv.read_csv(io.BytesIO(world.store.objects.read(url)))
             content = io.BytesIO()
-            pq.write_table(rows.append_column("file", pa.array([url] * len(rows))), content)
+            named = rows.append_column("file", pa.array([spell(url)] * len(rows), pa.string()))
+            pq.write_table(named if column == "file" else rows, content)
             world.store.objects.write(f"{run.arguments['--output']}part-{part}.parquet", content.getvalue())
         world.store.objects.write(f"{run.arguments['--output']}_SUCCESS", b"")
         run.commit()
@@ -29,8 +31,7 @@ def use_script(world, target=APPEND, fail_after_commit=(), **job):
             raise RuntimeError("It failed after its commit.")
 
     world.cloud.job_runner = script
-    column = {"source_file_column": "file"} if target == APPEND else {}
-    world.configure(target, job={**(job or {"script": "s3://code/orders.py"}), **column})
+    world.configure(target, source, job={**(job or {"script": "s3://code/orders.py"}), "source_file_column": column})
 
 
 def test_the_script_gets_its_arguments_and_its_output_is_merged(world):
@@ -89,12 +90,14 @@ def test_a_run_started_from_the_console_takes_no_files_away(world):
     assert world.rows() == [(1, "a"), (2, "b")]
 
 
-def test_a_file_that_glues_bookmark_would_skip_is_read(world):
+@pytest.mark.parametrize("rewind", [False, True])
+def test_a_file_that_glues_bookmark_would_skip_is_read(world, rewind):
     use_script(world)
     world.deliver("1.csv", csv((1, "a")))
     world.run()
+    conf = {"bookmark": "rewind", "run": world.run() and world.job_runs()[-1]["Id"]} if rewind else {}
     world.deliver("0.csv", csv((0, "slow upload")), late=True)
-    world.run()
+    world.run(**conf)
     assert world.rows() == [(0, "slow upload"), (1, "a")]
 
 

@@ -36,12 +36,21 @@ class FileSource(SourceKind):
         self.address = self.folder = path
         self.format = source.format
         delivery = source.delivery if pipeline.loads_snapshots else "file"
-        # Which files a user's own script reads is up to it and to Glue's bookmark, so each rewrite counts as new.
-        mode = pipeline.target.mode if pipeline.target and pipeline.job.built_in else "append"
-        on_rewrite = source.on_rewrite if pipeline.job.built_in else "new_delivery"
-        target = pipeline.target
+        target, job = pipeline.target, pipeline.job
+        # Rows that name no file cannot be put in its place, so no file is journalled again for their sake.
+        mode = target.mode if target and (job.built_in or job.file_column) else "append"
         table = str(TableName.parse(target.table)) if target and target.table and not target.path else None
-        self.rules = SourceRules(path, source.exclude, delivery, source.complete_marker, False, mode, on_rewrite, table)
+        self.rules = SourceRules(
+            path,
+            source.exclude,
+            delivery,
+            source.complete_marker,
+            False,
+            mode,
+            source.on_rewrite,
+            table,
+            not job.built_in,
+        )
         if not self.crawls:
             name = re.sub(r"\W", "_", f"{pipeline.name}_source".lower())
             self.catalog_table = CatalogTable(pipeline.catalog_database, name)

@@ -39,7 +39,7 @@ class RedshiftTarget(TargetKind):
             TableName.parse(str(target.table)),
             **rules,
             ordered=built_in,
-            on_rewrite=pipeline.on_rewrite if built_in else None,
+            on_rewrite=pipeline.on_rewrite,
         )
         self.address = Address(**redshift.model_dump(exclude={"copy_role"}))
         self.location = Destination(self.address, self.table, redshift.copy_role, pipeline.retention_days)

@@ -120,8 +120,8 @@ class KeyedLoad:
         ]
 
     def _no_ties(self) -> str:
-        key = listed(field.name for field in self.key)
-        distinct = f"SELECT DISTINCT {BATCH}, {listed(field.name for field in (*self.key, *self.values))} FROM {JUDGED}"
+        key = listed([DELIVERY, *(field.name for field in self.key)])
+        distinct = f"SELECT DISTINCT {BATCH}, {key}{''.join(f', {quote(f.name)}' for f in self.values)} FROM {JUDGED}"
         ties = f"SELECT {key} FROM ({distinct}) AS different GROUP BY {BATCH}, {key} HAVING COUNT(*) > 1"
         return check("tied", "COUNT(*) = 0", f"({ties}) AS ties")
 

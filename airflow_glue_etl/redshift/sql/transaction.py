@@ -112,7 +112,7 @@ class _Load:
             return Steps()
         rows, guards = self._stage(with_files=True), []
         rewrites = [file.delivery for batch in self.loaded for file in batch.sources if file.first]
-        if target.ordered and not target.on_rewrite and self.has_rows_of_files and (rewrites or self.remade_by):
+        if not target.on_rewrite and self.has_rows_of_files and (rewrites or self.remade_by):
             since = {column.name: column.since for batch in self.filled for column in batch.columns}
             earlier = [f for f in self.fields if not rewrites or since.get(f.name, 0) < min(rewrites)]
             guards.append(only_grown(target, earlier, rows))

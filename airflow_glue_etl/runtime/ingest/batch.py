@@ -137,7 +137,7 @@ class _Batch:
                 for name, kind in layout
             ],
             [part for each in written for part in each.parts],
-            self._sources([file.as_read() for file in self._files() if self.etags[file.file.url] is not None]),
+            [file.as_read() for file in self._files() if self.etags[file.file.url] is not None],
             rows=sum(each.rows for each in written),
             rows_read=sum(piece.rows_read for piece in self._pieces()),
             quarantined=dict(bad.counts),
@@ -204,12 +204,6 @@ class _Batch:
         moves = [(url, f"{stem}-{n:05}.json") for n, each in enumerate(self.reports) if (url := each.bad_rows_url)]
         self.runner.map(partial(_move_to_quarantine, self.runner.connect, lines_before), moves)
         return bad
-
-    def _sources(self, files: list[SourceFile]) -> list[SourceFile]:
-        if not self.rules.source_column:
-            return files
-        names = {name for each in self.reports for name in (*each.written.source_names, *each.written.bad.counts)}
-        return [replace(files[-1], url=name, name=name, etag="", size=0) for name in sorted(names)]
 
 
 def _move_to_quarantine(connect: Connect, lines_before: LinesBefore, urls: tuple[str, str]) -> None:

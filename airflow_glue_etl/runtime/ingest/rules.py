@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS, ColumnType, normalise_name, parse_type
 from airflow_glue_etl.runtime.ingest.guess import Guess, widened
+from airflow_glue_etl.runtime.ingest.named_files import NamedFiles
 from airflow_glue_etl.runtime.ingest.names import Naming
 from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
 from airflow_glue_etl.runtime.store.notes import Note, TableTypes
@@ -68,8 +69,7 @@ class Rules:
     """False where a transform may yet give a row its key, or leave it out."""
     carries_origin: bool = False
     """Whether the files are Spark's, in which each row names its own source file and place."""
-    source_column: str | None = None
-    """The column in which a user's script names each row's file."""
+    named_files: NamedFiles | None = None
     settled: dict[str, Guess | None] | None = None
     """Every column in its final order, with its final guess, once all files have been seen."""
     unstored: frozenset[str] = frozenset()
@@ -86,6 +86,11 @@ class Rules:
             name: kind for name, kind in table.columns.items() if kind in TEXTS and name not in known.query_guesses
         }
         return replace(rules, table=TableTypes(texts), guesses=known.query_guesses, for_table=False, checks_keys=False)
+
+    @property
+    def source_column(self) -> str | None:
+        """The column in which a user's script names each row's file."""
+        return self.named_files.column if self.named_files else None
 
     @property
     def reads_deliveries(self) -> bool:

@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from airflow_glue_etl.runtime.ingest import blocks
 from airflow_glue_etl.runtime.ingest.bad_rows import ROWS_PER_PIECE
 from airflow_glue_etl.runtime.ingest.blocks import Block, Extent, FileFault, Form, Piece, Values, numbers, only
-from airflow_glue_etl.runtime.ingest.convert import Habit, as_text
+from airflow_glue_etl.runtime.ingest.convert import Habit
 from airflow_glue_etl.runtime.ingest.names import folder_values
 from airflow_glue_etl.runtime.ingest.read_csv import read_csv
 from airflow_glue_etl.runtime.ingest.read_json import read_json
@@ -91,7 +91,7 @@ def read_blocks(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> 
                 if array.type == pa.string() and form is not Form.NESTED:
                     is_null = pc.is_in(array, cell_nulls if form is Form.CELL else nulls)
                     parts[place] = Values(only(array, pc.invert(is_null)), form)
-        yield block
+        yield rules.named_files.attribute(block, piece.file) if rules.named_files else block
 
 
 def read_share(connect: Connect, rules: Rules, pieces: Sequence[Piece]) -> ShareReport:
@@ -130,7 +130,7 @@ class _Share:
     def read(self, file: IO[bytes], report: PieceReport) -> None:
         piece, rules = report.piece, self.rules
         found: Iterator[Block] = filter(partial(self._note, report), read_blocks(file, piece, rules, report.extent))
-        if piece.count == 1 and piece.file.size < HEAD_BYTES and not (piece.ways or rules.carries_origin):
+        if piece.count == 1 and piece.file.size < HEAD_BYTES and rules.reads_deliveries and not piece.ways:
             first = list(islice(found, 2))
             if len(first) == 1 and self._may_hold(first[0]):
                 self._hold(report, first[0])
@@ -210,10 +210,6 @@ class _Share:
         files = [report.piece.file for report, _ in held]
         places = _joined([pa.repeat(pa.scalar(n, pa.int32()), len(block.rows)) for n, (_, block) in enumerate(held)])
         names = pa.DictionaryArray.from_arrays(places, [file.name for file in files])
-        if named := columns.get(self.rules.source_column or ""):
-            text = as_text(named[0]).array
-            named[0] = Values(text := only(text, pc.not_equal(text, "")), Form.TYPED)
-            names = pc.coalesce(text, names.dictionary_decode()).dictionary_encode()
         rows = pc.add(_joined([block.rows for _, block in held]), self._offset(held[0][0].piece))
         return Chunk(columns, names, numbers([file.delivery for file in files]).take(places), rows)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.ingest.batch import Runner, read_files
+from airflow_glue_etl.runtime.ingest.named_files import NamedFiles
 from airflow_glue_etl.runtime.ingest.rules import KnownColumns, Rules
 from airflow_glue_etl.runtime.ingest.sealing import seal_and_remember, seal_in_turn
 from airflow_glue_etl.runtime.spec import JobSpec
@@ -32,7 +33,7 @@ def seal_files(
     batch_id: str,
     complete: bool,
     table: TableTypes,
-    source_file_column: str | None = None,
+    named_files: NamedFiles | None = None,
 ) -> Manifest:
     """Seal the rows of `files` as one batch, or raise DataError and seal nothing."""
     newest = max((file.group for file in files), default=0)
@@ -47,8 +48,10 @@ def seal_files(
     def seal(files: Sequence[SourceFile], batch_id: str) -> Manifest:
         known = store.read(KnownColumns)
         rules = Rules.for_source(spec, batch_id, f"{store.batch_folder(batch_id)}typed/", table, known)
-        reading = read_files(runner, replace(rules, source_column=source_file_column), files)
+        reading = read_files(runner, replace(rules, named_files=named_files), files)
         manifest = replace(reading.manifest, complete=complete)
+        if named_files:
+            manifest = named_files.manifest(store.objects, manifest, spec, table, MAX_INPUT_BYTES)
         return seal_and_remember(store, manifest, KnownColumns(reading.headers, reading.guesses), files)
 
     return seal_in_turn(spec, files, batch_id, seal)

@@ -63,7 +63,6 @@ class Written:
     rows: int = 0
     widths: dict[str, int] = field(default_factory=dict)
     bad: BadRows = field(default_factory=BadRows)
-    source_names: set[str] = field(default_factory=set)
 
 
 class Writer:
@@ -132,8 +131,6 @@ class Writer:
         for name, column in zip(arrays, table.columns, strict=False):
             if column.type in (pa.string(), pa.binary()):
                 written.widths[name] = max(written.widths.get(name, 0), pc.max(pc.binary_length(column)).as_py() or 0)
-        if self.rules.source_column:
-            written.source_names.update(pc.unique(table[SOURCE_FILE].cast(pa.string())).to_pylist())
         written.rows += len(table)
         self._append(table)
 

@@ -41,19 +41,21 @@ def digest_of(piece_hashes: Sequence[bytes]) -> str:
 
 def has_digest(objects: Objects, item: S3Object, digest: str) -> bool:
     """False too if there is no digest, or the object is no longer as it was listed."""
-    if not digest:
-        return False
+    return bool(digest) and current_digest(objects, item, int(digest.partition("-")[0])) == digest
+
+
+def current_digest(objects: Objects, item: S3Object, count: int = 1) -> str:
+    """Made of `count` pieces. Empty if the object is no longer as it was listed."""
     bucket, key = split_url(item.url)
     try:
         body = objects.client.get_object(Bucket=bucket, Key=key, IfMatch=f'"{item.etag}"')["Body"]
     except ClientError as error:
         if error_code(error) in ("NoSuchKey", "PreconditionFailed"):
-            return False
+            return ""
         raise
-    count = int(digest.partition("-")[0])
     pieces = [PieceHash(item.size, index, count) for index in range(count)]
     with closing(body):
         for piece in pieces:
             while piece.next_length and (data := body.read(piece.next_length)):
                 piece.see(piece.position, data)
-    return digest_of([piece.result() for piece in pieces]) == digest
+    return digest_of([piece.result() for piece in pieces])

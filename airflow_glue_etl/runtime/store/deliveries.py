@@ -60,6 +60,8 @@ class SourceRules:
     on_rewrite: str | None = None
     table: str | None = None
     """The Redshift table that a pipeline loads."""
+    by_script: bool = False
+    """Whether a user's script reads the files. It may have read one that no batch names."""
 
     @property
     def is_keyed(self) -> bool:

@@ -84,7 +84,7 @@ class NextEntry:
         rules, earlier = self.rules, [self.seen.earlier(item) for item in items]
         old = next(filter(None, earlier), None)
         overtaken = old is not None and self._is_overtaken(earlier, others)
-        was_read = old is not None and old.version in self.seen.readings
+        was_read = old is not None and (rules.by_script or old.version in self.seen.readings)
         first = 0
         if old and rules.on_rewrite != "new_delivery" and (overtaken or rules.mode != "snapshot"):
             if rules.mode == "snapshot" and was_read and not rules.on_rewrite:
