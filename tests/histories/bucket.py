@@ -49,12 +49,13 @@ def _typed(name, texts):
 class Bucket:
     def __init__(self, world):
         self.world, self.age = world, 1800
-        self.seen = set()
+        self.seen, self.multipart = set(), {}
 
     def put(self, path, file=None, late=False, multipart=False):
         """With no file, a marker. A multipart upload gives the same bytes another ETag."""
         s3, place, body = self.world.s3, self._place(path), encode(file) if file else b""
         self.seen.add(body)
+        self.multipart[path] = multipart
         if multipart:
             upload = {**place, "UploadId": s3.create_multipart_upload(**place)["UploadId"]}
             part = {"PartNumber": 1, "ETag": s3.upload_part(**upload, PartNumber=1, Body=body)["ETag"]}

@@ -77,7 +77,8 @@ class Player:
 
     def move(self, name, path, new_etag=False):
         self._read() if new_etag else self._list()
-        self.bucket.put(path, *self.model.present[name].files, multipart=new_etag)
+        multipart = self.bucket.multipart[self.paths[name]] != new_etag
+        self.bucket.put(path, *self.model.present[name].files, multipart=multipart)
         self.bucket.remove(self.paths[name])
         self.paths[name] = path
 
