@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
@@ -43,7 +44,12 @@ class FileLoad(Work):
         self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
         # A task that is run by hand should mend a table that was dropped by hand.
         self.load = TableLoad(
-            aws, attempt, self.store, replace(destination, rules=spec.rules), accept, of_pipeline=False
+            aws,
+            attempt,
+            self.store,
+            replace(destination, rules=spec.rules, source=rules.path),
+            accept,
+            of_pipeline=False,
         )
 
     def advance(self, finished: Watch | None) -> Watch | Result:
@@ -59,7 +65,8 @@ class FileLoad(Work):
             clean_up_other_feeds(self.store, str(destination), destination.retention_days)
             rules, objects = self._find_source()
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
-            index, _ = record_deliveries(self.store, rules, objects, not_before=time.time_ns() // 1000)
+            feeds = partial(self.load.warehouse.feeds, destination.target.table)
+            index, _ = record_deliveries(self.store, rules, objects, feeds, not_before=time.time_ns() // 1000)
             afresh = self.load.accept and self.store.read(Receipt, str(self.load.destination)).changes(self.spec.rules)
             self._seal(index, rules.path, 0 if afresh else self.store.read(SealedEntries).through)
             self.memo["source"] = rules.path

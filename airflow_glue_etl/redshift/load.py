@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 from botocore.exceptions import ClientError
 
@@ -22,7 +22,7 @@ from airflow_glue_etl.redshift.sql.staging import Scratch
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
 from airflow_glue_etl.redshift.sql.transaction import Circumstances, LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.widening import is_narrowed
-from airflow_glue_etl.redshift.stored_rows import current_receipt, require_marked_rows, require_same_rules
+from airflow_glue_etl.redshift.stored_rows import current_receipt, newest_snapshot, require_same_rules
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
     MAX_STATEMENTS,
@@ -37,8 +37,8 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatche
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
 from airflow_glue_etl.runtime.store.retention import clean_up
-from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, select
-from airflow_glue_etl.runtime.store.table_rules import RESHAPING, TableRules, mixed_message
+from airflow_glue_etl.runtime.store.selection import MAX_BATCHES, each_snapshot_counts, select
+from airflow_glue_etl.runtime.store.table_rules import RESET, RESHAPING, TableRules, mixed_message
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +52,7 @@ class Destination:
     copy_role: str | None = None
     retention_days: float = 7
     rules: TableRules = field(default_factory=TableRules)
+    source: str = ""
 
     def __str__(self) -> str:
         return f"{self.address}/{self.target.table}"
@@ -98,7 +99,7 @@ class TableLoad(Work):
         missed = self.store.read(RemovedBatches).through > max(receipt.batches, default="")
         return all(batch in receipt.batches for batch in sealed) and not (missed or self.rules.conflict(receipt.rules))
 
-    @property
+    @cached_property
     def refusals(self) -> Refusals:
         return Refusals(self.store, self.memo, self.target.mode == "snapshot")
 
@@ -140,8 +141,6 @@ class TableLoad(Work):
 
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
         require_same_rules(self.store, str(self.target.table), found, receipt.rules, self.rules)
-        if not self.accept:
-            require_marked_rows(self.warehouse, self.target, found)
 
     def _conclude(self, finished: StatementWatch, found: Backlog, receipt: Receipt) -> None:
         try:
@@ -163,16 +162,17 @@ class TableLoad(Work):
         ledger, given_up = Ledger(self.target.ledger, self.store.root), self.store.read(DiscardedBatches).batches
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
         limit = min(MAX_BATCHES, len(found.pending))
+        newest = newest_snapshot(self.warehouse, self.target, found) if self.target.mode == "snapshot" else 0
         while True:
             selection = select(
                 self.target.mode,
                 found.pending,
                 on_rewrite=self.target.on_rewrite,
-                each_snapshot=bool(self.target.version or self.target.insert_only),
+                each_snapshot=each_snapshot_counts(self.target.version, self.target.insert_only),
                 discarded=given_up,
                 refused=self.refusals.refused,
                 withdrawn=self.refusals.withdrawn(found.pending),
-                newest_delivery=found.totals.newest_delivery,
+                newest_delivery=newest,
                 limit=limit,
             )
             filled = [batch for batch in selection.loaded if batch.rows]
@@ -204,7 +204,7 @@ class TableLoad(Work):
             limit = max(1, limit // 2)
 
     def _circumstances(self, found: Backlog, receipt: Receipt, batches: Sequence[Manifest]) -> Circumstances:
-        changes, totals = receipt.changes(self.rules), found.totals
+        changes, totals, source = receipt.changes(self.rules), found.totals, self.destination.source
         # The operator alone orders deliveries by the time of its runs.
         shared = self.of_pipeline and totals.others_newest > 0
         return Circumstances(
@@ -217,6 +217,7 @@ class TableLoad(Work):
             given_up_columns=receipt.columns,
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
+            first_from=source.rstrip("/") + "/" if found.table.columns and not totals.newest_delivery else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
         )
 
@@ -272,6 +273,8 @@ class TableLoad(Work):
         except (ClientError, GlueEtlError) as error:
             log.warning("The load is complete, but old batches could not be removed: %s", error)
         if changes := receipt.changes(self.rules):
-            log.warning("%s", mixed_message(str(self.target.table), changes))
+            log.warning(
+                "%s", mixed_message(str(self.target.table), changes, RESET if self.of_pipeline else "accept=True")
+            )
         summary = receipt.summary(str(self.target.table), self.attempt.made)
         return {**summary, "reloaded_batches": self.memo.get("reloaded", 0)}

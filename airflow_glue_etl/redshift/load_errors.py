@@ -73,12 +73,29 @@ def explain(
                 f"Another pipeline has loaded later files into {table}, and nothing says whether they or these have "
                 'the newer rows. Set target.version in both, or run with {"accept": true} to let these win.'
             )
+        case "there", int(batch):
+            return RefusedBatch(
+                batch,
+                f"{table} already has most of the rows of a file, from another tool or under another name, so "
+                "appending would double them. Delete those rows from the table, or remove the files that it has; "
+                'or run with {"accept": true} if these are new rows.',
+            )
+        case "padded", _ if suspect:
+            return RefusedBatch(
+                suspect,
+                f"Some values of ({', '.join(target.key)}) for {table} differ only in trailing spaces, so Redshift "
+                "takes them for one key. Remove the spaces, in the file or the table; or run with "
+                '{"accept": true} if they are one key.',
+            )
         case "cast", int(batch):
             problem = f"A value does not fit {table} unchanged: {example(batch) or failed.reason}."
             return TypeMismatch(batch, f"{problem} Fix the file, or change the column's type.")
         case "keyless", _ if suspect:
             return RefusedBatch(suspect, f"A row for {table} has a NULL key.")
-    error = failed.for_user(table, _copy_errors(failed, warehouse))
+    advice = ". To allow NULL there, make the table again without NOT NULL on that column." * (
+        "NULL value" in failed.reason
+    )
+    error = failed.for_user(table, _copy_errors(failed, warehouse) + advice)
     return RefusedBatch(suspect, str(error)) if suspect and failed.is_bad_value else error
 
 

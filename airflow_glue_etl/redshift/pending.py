@@ -56,14 +56,18 @@ def read_backlog(
     if totals.newest_format > FORMAT_VERSION:
         raise PermanentError(f"{ledger.table} was written by a later airflow-glue-etl. Upgrade to load {target.table}.")
 
-    # A table of another OID that has our rows is a deep copy. One of the same OID that has none was emptied by hand.
+    logged = {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
+
+    def has_last_rows() -> bool:
+        return has_rows(warehouse, target, f"{DELIVERY} >= {_last_written(store, logged, sealed)}")
+
+    # A table of another OID that has our last rows is a deep copy. One of the same OID with none was emptied by hand.
     is_another = receipt.table_id not in (0, table_id) and receipt.first_load == totals.first_load
-    dropped = totals.rows_loaded > 0 and (
-        DELIVERY not in columns or (is_another and not has_rows(warehouse, target, f"{DELIVERY} IS NOT NULL"))
-    )
+    is_another |= not receipt.target and totals.rows_left > 0  # A new feed cannot tell, and must not hide it.
+    dropped = totals.rows_loaded > 0 and (DELIVERY not in columns or (is_another and not has_last_rows()))
     tombstones = [row[0] for answer in deleted for row in answer]
     table = replace(found.table, last_load=totals.last_load, dropped=dropped, tombstones=tombstones)
-    entries = {} if table.dropped else {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
+    entries = {} if dropped else logged
     kept = [batch for batch in sealed if batch > removed]
     if removed and removed not in entries and not _can_rebuild(store, target, kept):
         raise TableLost(
@@ -78,6 +82,17 @@ def read_backlog(
 
 def has_rows(warehouse: Warehouse, target: TargetTable, condition: str = "TRUE") -> bool:
     return bool(warehouse.run([f"SELECT 1 FROM {target.table.sql} WHERE {condition} LIMIT 1"])[0])
+
+
+def _last_written(store: Store, entries: dict[str, LedgerEntry], sealed: Sequence[str]) -> int:
+    """The first delivery of the last batch that wrote more rows than have been deleted since."""
+    deleted = 0
+    for batch, entry in sorted(entries.items(), reverse=True):
+        if entry["inserted"] + entry["updated"] > deleted:
+            [manifest] = store.manifests([batch], "sealed" if batch in sealed else "history")
+            return min((file.place for file in manifest.sources), default=0)
+        deleted += entry["deleted"]
+    return 0
 
 
 def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, UnclearRewrite
-from airflow_glue_etl.runtime.s3 import split_url
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.records import Manifest
@@ -34,12 +34,9 @@ class Refusals:
     def set_aside(self, refusal: RefusedBatch, pending: Sequence[Manifest], advice: str) -> None:
         """Raises if there is nothing left to try."""
         batch = next((batch for batch in pending if batch.number == refusal.batch), None)
-        if isinstance(refusal, UnclearRewrite):
-            untried = (each for each in pending if each.number not in self.abandoned)
-            batch = next(
-                (each for each in untried if self._gone(each) & {f.name for f in each.sources if f.first}), batch
-            )
-        if batch and not isinstance(refusal, UnclearRewrite) and (files := self._mended(batch, pending)):
+        if is_unclear := isinstance(refusal, UnclearRewrite):
+            batch = self._taken_back(pending) or batch
+        if batch and not is_unclear and (files := self._mended(batch, pending)):
             log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
             self.refused.append(batch.number)
         elif batch and batch.number not in self.abandoned and (files := self._gone(batch)):
@@ -59,14 +56,21 @@ class Refusals:
         outdone = self.of_snapshots and any(later.id > batch.id and later.sources for later in pending)
         return {file.name for file in batch.sources} if outdone else read_again(batch, pending)
 
+    def _taken_back(self, pending: Sequence[Manifest]) -> Manifest | None:
+        """A batch with a rewritten file that has since been removed."""
+        untried = (batch for batch in pending if batch.number not in self.abandoned)
+        return next((each for each in untried if any(f.first and f.name in self._left for f in each.sources)), None)
+
     def _gone(self, batch: Manifest) -> set[str]:
+        return self._left.intersection(file.name for file in batch.sources)
+
+    @cached_property
+    def _left(self) -> set[str]:
+        """The names of the files that have left the source."""
         index = JournalIndex.read(self.store)
-        gone = {file.name for file in index.gone.values()} - {file.name for file in index.files.values()}
-        return gone.intersection(file.name for file in batch.sources)
+        return {file.name for file in index.gone.values()} - {file.name for file in index.files.values()}
 
     def _quarantine(self, batch: Manifest) -> str:
         folder = f"{self.store.quarantine_folder(batch.id)}refused/"
-        for file in batch.data:
-            bucket, key = split_url(file.url)
-            self.store.objects.client.copy({"Bucket": bucket, "Key": key}, *split_url(folder + key.rpartition("/")[2]))
+        self.store.objects.copy_into(folder, (file.url for file in batch.data))
         return folder

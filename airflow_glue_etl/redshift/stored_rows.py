@@ -9,7 +9,6 @@ from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
-from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
 from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules, conflict_message
 
 
@@ -25,6 +24,15 @@ def current_receipt(store: Store, receipt: Receipt, found: Backlog, rules: Table
     return replace(receipt, batches=found.entries, table_id=found.table_id, first_load=found.totals.first_load)
 
 
+def newest_snapshot(warehouse: Warehouse, target: TargetTable, found: Backlog) -> int:
+    """The delivery that the table holds. Older ones are not loaded over it."""
+    totals, groups = found.totals, {file.group for batch in found.pending for file in batch.sources}
+    if not totals.newest_delivery and totals.others_newest in groups:  # It came with a journal that was taken over.
+        return totals.others_newest
+    goes_back = any(batch.complete for batch in found.pending) and max(groups, default=0) < totals.newest_delivery
+    return 0 if goes_back and totals.rows_left > 0 and not has_rows(warehouse, target) else totals.newest_delivery
+
+
 def require_same_rules(store: Store, table: str, found: Backlog, stored: TableRules | None, rules: TableRules) -> None:
     """Unless all rows are about to be made again."""
     if not stored or not (conflict := rules.conflict(stored)):
@@ -35,15 +43,12 @@ def require_same_rules(store: Store, table: str, found: Backlog, stored: TableRu
             f"and run with {RESET}."
         )
     given_up = store.read(DiscardedBatches).batches
-    if not any(batch.complete and batch.id not in given_up for batch in found.pending):
+    whole = [batch for batch in found.pending if batch.complete and batch.id not in given_up]
+    if not whole:
         raise PermanentError(conflict_message(table, conflict))
-
-
-def require_marked_rows(warehouse: Warehouse, target: TargetTable, found: Backlog) -> None:
-    """An appended row is replaced only by the name of its file."""
-    unmarked = found.table.dropped and found.table.columns and DELIVERY not in found.table.columns
-    if unmarked and target.mode == "append" and has_rows(warehouse, target):
+    loaded = {column.name for column in whole[-1].columns if column.stored}
+    for name in (name for name in stored.key if whole[-1].rows and name in found.table.columns and name not in loaded):
         raise PermanentError(
-            f"{target.table} was made again without {SOURCE_FILE} and {DELIVERY}, so loading its files again could "
-            'double its rows. Copy those columns too, or empty it; or run with {"accept": true} if its rows are others.'
+            f"{name} was the key of {table} and is no longer loaded, but Redshift cannot make it nullable. If it has "
+            f"a new name, use ALTER TABLE {table} RENAME COLUMN; if not, drop the table. Then run again."
         )

@@ -9,6 +9,7 @@ from typing import Any
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Watch, block
 from airflow_glue_etl.redshift.sql.guesses import Guesses, presumed_guesses, read_guesses, sizeless
+from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.obstacles import read_stored, select_constraints, select_stored
 from airflow_glue_etl.redshift.sql.schema import TableState, read_columns, select_columns, select_present
 from airflow_glue_etl.redshift.sql.target import TargetTable
@@ -177,6 +178,15 @@ class Warehouse:
                 recorded, answers = presumed_guesses(read_columns(described)), self.run(of_ledger) if of_ledger else []
         columns = read_columns(described)
         return Description(TableState(columns, read_guesses(columns, recorded)), missing, answers)
+
+    def feeds(self, table: TableName) -> list[str]:
+        """The staging folders that have loaded a table, the latest first."""
+        try:
+            return [feed for [feed] in self.run([Ledger(table.beside("ledger"), "").select_feeds()])[0]]
+        except StatementFailed as failed:
+            if failed.is_missing_table:
+                return []
+            raise failed.for_user(table) from None
 
     def column_types(self, target: TargetTable, *, quarantines: bool = False) -> TableTypes:
         """The types that a batch's columns should take to suit the table."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -100,6 +100,16 @@ class Objects:
                 return False
             raise
         return True
+
+    def copy_into(self, folder: str, urls: Iterable[str]) -> Sequence[str]:
+        """Within S3. Gives the objects' names, which they keep."""
+
+        def copy(url: str) -> str:
+            (bucket, key), name = split_url(url), url.rpartition("/")[2]
+            self.client.copy({"Bucket": bucket, "Key": key}, *split_url(folder + name))
+            return name
+
+        return in_parallel(copy, urls)
 
     def delete_under(self, prefix: str) -> None:
         self.delete(prefix, (item.url for item in self.list(prefix)))

@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from airflow_glue_etl.runtime.store.records import decode, encode
+from airflow_glue_etl.runtime.store.selection import each_snapshot_counts
 from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 _VERSION = 2
@@ -92,7 +93,9 @@ class JobSpec:
     @property
     def rules(self) -> TableRules:
         steps = self.transform
-        shaping = [steps.filter, steps.sql, self.function_code, self.delete_when, *sorted(steps.drop)]
+        renames = sorted(f"{old} to {new}" for old, new in steps.rename.items())
+        shaping = [steps.filter, steps.sql, self.function_code, self.delete_when, *sorted(steps.drop), *renames]
+        shaping += [f"first {name}" for name in sorted(self.insert_only)]
         recipe = sha256(json.dumps([(text or "").split() for text in shaping]).encode()).hexdigest()[:16]
         return TableRules([] if self.mode == "append" else sorted(self.key), self.mode, self.version, recipe)
 
@@ -104,8 +107,8 @@ class JobSpec:
 
     @property
     def reads_each_snapshot(self) -> bool:
-        """Whether the table depends on more than the newest, so that each is a batch of its own."""
-        return self.mode == "snapshot" and bool(self.version or self.insert_only)
+        """Whether each is a batch of its own."""
+        return self.mode == "snapshot" and each_snapshot_counts(self.version, self.insert_only)
 
     def encode(self) -> bytes:
         return encode(vars(self), _VERSION)

@@ -99,7 +99,7 @@ class Author:
         feed, in_redshift = mode in ("upsert", "scd2"), self.route != "s3"
         version = (feed or (mode == "snapshot" and in_redshift)) and self.chance(0.5)
         deletes = feed and in_redshift and self.chance(0.5)
-        first_stays = mode in ("upsert", "snapshot") and self.route == "pipeline" and not (version or deletes)
+        first_stays = self.route == "pipeline" and (mode == "upsert" or (mode == "snapshot" and not version))
         insert_only = ("amount",) if first_stays and self.chance(0.3) else ()
         return {"mode": mode, "version": version, "deletes": deletes, "insert_only": insert_only}
 

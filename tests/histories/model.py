@@ -155,6 +155,8 @@ def _winner(old, new, settings):
         return new
     if new.version < old.version:
         return old
+    if old.deletes:
+        return new
     cells = zip(COLUMNS, old.values, new.values, strict=True)
     return new._replace(values=tuple(first if name in settings.insert_only else last for name, first, last in cells))
 
@@ -206,7 +208,7 @@ class Model:
         """The deliveries up to the last green run, in their order."""
         self.pending = []
         """Those since. At most one of them is a rewrite."""
-        self.present = {}
+        self.present, self.lost_table = {}, False
         self.accepted = set()
         """Those that were there when the user told a run to load what a guard refuses."""
         self.standing = set()
@@ -225,7 +227,7 @@ class Model:
 
     def lose_table(self):
         """Rows whose files are gone may or may not come back."""
-        gone, self.standing = self.gone, set()
+        gone, self.standing, self.lost_table = self.gone, set(), True
         losses = [lost for count in range(len(gone) + 1) for lost in combinations(gone, count)]
         self.readings = {tuple(each for each in old if each not in lost) for old in self.readings for lost in losses}
 
@@ -256,7 +258,9 @@ class Model:
 
     def tables_on_the_way(self):
         """A run that stops may have loaded the deliveries before the one that stopped it."""
-        return [rows for count in range(len(self.pending) + 1) for _, rows in self._tables(self.pending[:count])]
+        ends = [rows for count in range(len(self.pending) + 1) for _, rows in self._tables(self.pending[:count])]
+        parts = {old[:count] for old in self.readings for count in range(len(old)) if self.lost_table}
+        return ends + [rows for part in parts for rows in possible_tables(part, self.settings, self.accepted, ())]
 
     def _tables(self, pending):
         readings = {new for old in self.readings for new in self._after(old, pending)}
@@ -267,7 +271,7 @@ class Model:
         readings = {reading for reading, expected in self.tables() if expected == found}
         if readings:
             self.standing.update(self.pending[-1:] if self.settings.dated_snapshots else ())
-            self.readings, self.pending = readings, []
+            self.readings, self.pending, self.lost_table = readings, [], False
         return bool(readings)
 
     def _after(self, loaded, pending):
@@ -287,9 +291,9 @@ class Model:
         # These differ only if the name has had several deliveries.
         corrected = [put(earlier[0], earlier), put(latest, earlier), put(latest, [latest])]
         if settings.mode == "snapshot" and latest == place - 1:
-            corrected.append(
-                every
-            )  # A row in quarantine leaves the stored one, though that is of the corrected version.
+            corrected.append(every)  # What a snapshot takes from those before it may be of the corrected version.
+        elif settings.mode == "snapshot":
+            corrected.append(every[:place] + every[place + 1 :])
         if settings.on_rewrite:
             return corrected if settings.on_rewrite == "correction" else [every]
         if settings.mode == "append":

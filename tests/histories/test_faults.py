@@ -35,7 +35,7 @@ FAULTS = {
         1,
         r"Settings\(mode='append'(?![^\n]*on_rewrite).*deliver\(('[^']+').*deliver\(\1",
     ),
-    "each part is a whole snapshot": Fault("runtime.store.deliveries.SourceRules._is_part", False, 59, r"parts\(''"),
+    "each part is a whole snapshot": Fault("runtime.store.deliveries.SourceRules.is_part", False, 59, r"parts\(''"),
     "a deletion with no version is stale": Fault(
         "redshift.sql.ordering.clear_deleted",
         Steps(),

@@ -3,6 +3,7 @@
 import pytest
 
 from airflow_glue_etl.runtime.store.retention import discard
+from tests.harness import ROLE
 
 APPEND = {"mode": "append"}
 FEED = {"delete_when": "value = 'gone'"}
@@ -177,3 +178,91 @@ def test_a_file_overwritten_between_the_crawl_and_the_job_does_not_pass_for_its_
     story.put("a.csv", "2,b")
     run.finish()
     assert (story.table(), story.run()) == ("1,a", "1,a 2,b")
+
+
+def age(story, name, seconds):
+    story.world.cloud.backdate(story.world.bucket, f"raw/{name}", seconds)
+
+
+def test_a_snapshot_that_is_written_again_with_fewer_parts_is_a_new_one(story):
+    story.set(mode="snapshot").put("now/part-0", "1,a 2,a", late=True).put("now/part-1", "3,a", late=True)
+    story.put("now/_SUCCESS", "").run()
+    story.world.remove("now/part-1")
+    assert story.run() == "1,a 2,a 3,a", "a part that expires takes no rows away"
+    assert story.put("now/part-0", "1,a 2,a").put("now/_SUCCESS", "").run() == "1,a 2,a"
+
+
+@pytest.mark.parametrize("run_between", [False, True])
+def test_an_older_snapshot_whose_marker_comes_late_does_not_win(story, run_between):
+    story.set(mode="snapshot").put("mon/part-0", "1,mon").put("tue/part-0", "1,tue").put("tue/_SUCCESS", "")
+    age(story, "mon/part-0", 60)
+    if run_between:
+        story.run()
+    assert story.put("mon/_SUCCESS", "").run() == story.run(bookmark="reset") == "1,tue"
+
+
+@pytest.mark.parametrize("hidden_by", ["exclude", "path"])
+def test_a_file_that_the_settings_kept_out_takes_its_place_by_its_time(story, hidden_by):
+    story.set({"exclude": ["old/**"]} if hidden_by == "exclude" else {"path": story.world.source + "new/"})
+    age(story.put("new/jan.csv", "1,a"), "new/jan.csv", 90), story.run()
+    age(story.put("old/feb.csv", "1,b 2,b"), "old/feb.csv", 60)
+    story.load("new/mar.csv", "1,a")
+    assert story.set().run() == story.run(bookmark="reset") == "1,a 2,b"
+
+
+@pytest.mark.parametrize("target", [{}, APPEND])
+@pytest.mark.parametrize("successor", ["operator", "staging"])
+def test_a_new_journal_for_the_same_source_and_table_knows_what_was_moved(story, target, successor):
+    world = story.set(**target).load("a.csv", "1,a").load("b.csv", "1,b").copy("a.csv", "done/a.csv").world
+    before = story.run()
+    if successor == "operator":
+        world.merge(**({"mode": "append", "key": ()} if target else {})).run()
+    else:
+        story.set(settings={"aws": {"role": ROLE, "staging": f"s3://{world.bucket}/elsewhere/"}}, **target).run()
+    assert story.table() == before
+
+
+def test_a_move_to_a_folder_beside_the_old_one_may_have_a_run_half_way(story):
+    story.set(**APPEND).load("in/a.csv", "1,a").copy("in/a.csv", "done/a.csv", keep=True).run()
+    story.world.remove("in/a.csv")
+    assert story.run() == "1,a"
+    story.copy("done/a.csv", "south/a.csv", keep=True).run()
+    age(story, "south/a.csv", 1000)
+    assert story.run() == "1,a 1,a", "a file that stays beside its twin is a delivery of its own"
+
+
+def test_an_appended_file_that_is_overwritten_while_the_warehouse_is_down_is_not_lost(story):
+    story.set(**APPEND).load("0.csv", "0,a").put("orders.csv", "1,a").seal().put("orders.csv", "2,b")
+    with pytest.raises(Exception, match="on_rewrite"):
+        story.run()
+    assert story.set({"on_rewrite": "new_delivery"}, **APPEND).run() == "0,a 1,a 2,b"
+
+
+@pytest.mark.parametrize("rows", ["1, 2,", "1, 2,5"])
+def test_a_snapshot_with_no_version_is_older_than_one_with(story, rows):
+    story.set(mode="snapshot", version="value").load("1.csv", "1,5 2,5").put("2.csv", rows).stops("older than")
+
+
+def test_a_file_that_is_touched_before_any_job_reads_it_is_no_new_delivery(story):
+    story.set({"on_rewrite": "new_delivery"}).put("1.csv", "1,old").put("2.csv", "1,new").world.dag_run().crawl.run()
+    assert story.copy("1.csv", "1.csv", etag=True).run() == "1,new"
+
+
+def test_a_reset_fills_an_emptied_table_from_the_newest_snapshot_that_is_left(story):
+    world = story.set(mode="snapshot").load("1.csv", "1,a").load("2.csv", "1,b").world
+    world.remove("2.csv")
+    assert story.run(bookmark="reset") == "1,b"
+    world.sql(f"TRUNCATE {world.table}")
+    assert story.run(bookmark="reset") == "1,a"
+
+
+def test_a_file_that_grows_and_is_archived_between_two_runs_is_not_doubled(story):
+    story.set(**APPEND).load("log.csv", "1,a").put("log.csv", "1,a 2,b").copy("log.csv", "archive/log.csv")
+    assert story.run() == story.run(bookmark="reset") == "1,a 2,b"
+
+
+def test_the_backup_of_a_file_that_was_mended_may_be_moved(story):
+    story.set({"on_rewrite": "correction"}, **APPEND).load("a.csv", "1,typo").copy(
+        "a.csv", "bak/a.csv", keep=True
+    ).run()
+    assert story.load("a.csv", "1,a").copy("bak/a.csv", "old/a.csv").run() == "1,a"

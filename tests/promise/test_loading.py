@@ -98,7 +98,7 @@ def test_a_deep_copy_just_goes_on_unless_it_lost_our_columns(story):
     deep_copy("*")
     assert story.put("2.csv", "2,b").world.run()["reloaded_batches"] == 0
     deep_copy("id, value")
-    story.put("3.csv", "3,c").stops("or empty it").world.sql(f"DELETE FROM {world.table}")
+    story.put("3.csv", "3,c").stops("Delete those rows").world.sql(f"DELETE FROM {world.table}")
     assert story.run() == "1,a 2,b 3,c"
 
 
@@ -173,3 +173,88 @@ def test_a_table_that_is_loaded_again_and_ends_up_empty_is_loaded_once(story):
     world.sql(f"DROP TABLE {world.table}")
     story.put("2.csv", "1,a 2,gone").put("3.csv", "1,gone").run()
     assert story.put("4.csv", "4,d").run() == "4,d"
+
+
+@pytest.mark.parametrize("stored", [0, 1, 2])
+def test_a_key_that_is_deleted_and_comes_back_starts_afresh_however_the_files_fall_into_runs(story, stored):
+    story.set(version="at", delete_when="op = 'D'", insert_only=["value"])
+    files = ["1,1,U,a 2,5,U,a 3,1,U,a", "1,2,D, 2,4,D, 3,3,D,", "1,3,U,b 2,6,U,b 3,2,U,late", "1,4,U,c 3,3,U,b"]
+    for number, rows in enumerate(files):
+        story.put(f"{number}.csv", rows, "id,at,op,value")
+        if number < stored:
+            story.run()
+    assert story.run("id, at, value") == "1,4,b 2,6,a 3,3,b"
+    assert story.world.run(bookmark="reset")["updated"] == 0
+    assert story.table("id, at, value") == "1,4,b 2,6,a 3,3,b"
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_keys_that_differ_only_in_trailing_spaces_are_not_taken_for_one_in_silence(story, together):
+    story.load("1.csv", "b,1" if together else "a,1 b,1")
+    story.world.deliver("2.csv", "id,value\n" + "a,1\n" * together + '"a ",1\n')
+    story.stops("trailing spaces")
+    if together:
+        assert story.put("2.csv", "a,2").run() == "a,2 b,1"
+    else:
+        assert story.run(accept=True) == "a,1 b,1"
+
+
+@pytest.mark.parametrize("cure", ["accept", "remove", "delete"])
+def test_appending_files_that_another_tool_has_loaded_stops(story, cure):
+    world = story.set(mode="append").world
+    world.sql(f"CREATE SCHEMA {world.name}")
+    world.sql(f"CREATE TABLE {world.table} (id bigint, value varchar(9))")
+    world.sql(f"INSERT INTO {world.table} VALUES (1, 'a'), (2, NULL)")
+    story.put("1.csv", "1,a,x 2,,y", "id,value,more").put("2.csv", "1,a,x 3,c,x", "id,value,more")
+    story.stops("would double").stops("would double")
+    if cure == "remove":
+        world.remove("1.csv")
+    elif cure == "delete":
+        world.sql(f"DELETE FROM {world.table}")
+    assert story.run(accept=cure == "accept") == ("1,a 1,a 1,a 2, 2, 3,c" if cure == "accept" else "1,a 1,a 2, 3,c")
+
+
+def test_a_moved_file_is_not_doubled_once_the_journal_is_lost(story):
+    world = story.set(mode="append").load("1.csv", "1,a").load("2.csv", "2,b").copy("1.csv", "archive/1.csv").world
+    world.store.objects.delete_under(world.store.root)
+    world.name += "b"
+    story.set(mode="append").stops("would double").world.sql(f"DELETE FROM {world.table} WHERE id = 1")
+    assert story.run() == "1,a 2,b"
+
+
+def test_a_table_that_is_put_back_from_an_older_copy_is_loaded_again(story):
+    world = story.set(mode="append").load("1.csv", "1,a").world
+    world.sql(f"CREATE TABLE {world.name}.older AS SELECT * FROM {world.table}")
+    story.load("2.csv", "2,b").world.sql(f"DROP TABLE {world.table}")
+    world.sql(f"ALTER TABLE {world.name}.older RENAME TO orders")
+    assert "was dropped or restored" in problems(world)[0]
+    assert story.put("3.csv", "3,c").run() == "1,a 2,b 3,c"
+
+
+def test_a_new_pipeline_that_is_first_into_a_table_made_again_does_not_hide_that(story):
+    world = story.load("1.csv", "1,a").world
+    world.sql(f"DROP TABLE {world.table}")
+    world.sql(f"CREATE TABLE {world.table} (id bigint, value varchar(9), _source_file varchar(1100), _delivery bigint)")
+    other = second_pipeline(story)
+    other.load("raw-b/0.csv", "2,b")
+    assert story.put("3.csv", "3,c").run() == "1,a 2,b 3,c"
+
+
+def test_a_discarded_file_stays_out_when_it_is_moved(story):
+    world = story.load("1.csv", "1,a").put("2.csv", "2,unwanted").seal().world
+    discard(world.store, world.store.batch_ids()[-1], "unwanted", "the test")
+    assert story.copy("2.csv", "archive/2.csv").run() == "1,a"
+    assert story.run(bookmark="reset") == "1,a 2,unwanted"
+
+
+def test_a_reset_to_snapshots_is_under_the_guard_on_deleting_over_half(story):
+    story.set(mode="append").load("1.csv", "1,a 2,a 3,a 4,a").load("2.csv", "1,b")
+    story.set(mode="snapshot").stops("over half", bookmark="reset")
+    assert story.run(accept=True) == "1,b"
+
+
+@pytest.mark.parametrize("timing", ["run", "seal", "table"])
+def test_a_snapshots_row_in_quarantine_leaves_that_of_the_snapshot_before_however_they_fall_into_runs(story, timing):
+    story.set(settings={"on_bad_rows": "quarantine"}, mode="snapshot").load("1.csv", "1,1 2,1")
+    getattr(story.put("2.csv", "1,2 2,2"), timing)()
+    assert story.put("3.csv", "1,3 2,bad").run() == "1,3 2,2"

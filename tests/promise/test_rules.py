@@ -20,7 +20,6 @@ def notice(world):
         ({"mode": "append"}, {}, "1,b 2,c"),
         ({"mode": "scd2"}, {}, "1,b 2,c"),
         ({}, {"mode": "append"}, "1,a 1,b 2,c"),
-        ({"mode": "append"}, {"mode": "snapshot"}, "2,c"),
     ],
 )
 def test_another_key_or_mode_waits_for_a_reset(story, before, after, table):
@@ -110,3 +109,26 @@ def test_a_reset_empties_a_column_that_is_now_dropped(story, mode):
     story.set(mode=mode).load("a.csv", "1,a,secret", "id,value,card")
     story.set(settings={"transform": {"drop": ["card"]}}, mode=mode)
     assert story.run("id, value, card", bookmark="reset") == "1,a,"
+
+
+def test_a_renamed_column_is_noticed_and_a_reset_empties_the_old_one(story, caplog):
+    story.load("1.csv", "1,a").set(settings={"transform": {"rename": {"value": "v"}}}).load("2.csv", "2,b")
+    assert "made by other rules" in caplog.text
+    assert story.run("id, value, v", bookmark="reset") == "1,,a 2,,b"
+
+
+def test_a_renamed_key_asks_for_the_tables_column_to_be_renamed(story):
+    world = story.load("1.csv", "1,a").set(settings={"transform": {"rename": {"id": "k"}}}, key=["k"]).world
+    story.stops("reset").stops("RENAME COLUMN", bookmark="reset")
+    world.sql(f"ALTER TABLE {world.table} RENAME COLUMN id TO k")
+    assert story.run("k, value") == "1,a"
+
+
+def test_a_reset_applies_a_new_insert_only(story):
+    assert story.load("1.csv", "1,a").load("2.csv", "1,b").set(insert_only=["value"]).run(bookmark="reset") == "1,a"
+
+
+def test_a_renamed_pipeline_does_not_go_through_old_snapshots_again(story):
+    rules = {"mode": "snapshot", "insert_only": ["value"]}
+    story.set(**rules).load("1.csv", "1,a 2,a").load("2.csv", "1,b 2,b 3,b").world.name += "b"
+    assert story.set(**rules).world.run()["inserted"] == 0

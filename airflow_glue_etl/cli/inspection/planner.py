@@ -41,7 +41,7 @@ class Planner:
     def _source(self) -> None:
         if self.pipeline.on_arrival and not self.pipeline.on_arrival.queue:
             self.plan.notes.append("Not checked here: the queue and the EventBridge rule that on_arrival keeps.")
-        self.files = self.source.preview(self.store, self.plan, self.progress)
+        self.files = self.source.preview(self.aws, self.store, self.plan, self.progress)
 
     def _crawler(self) -> None:
         if self.source.catalog_table:

@@ -71,7 +71,7 @@ class SourceKind(ABC):
         """For Glue's `create_dynamic_frame.from_options`. None where the job reads the journal."""
         return None
 
-    def preview(self, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
+    def preview(self, aws: Clients, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
         """Put what is new into the plan. Gives the files that could be sampled, oldest first."""
         return []
 

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -18,6 +19,7 @@ from airflow_glue_etl.pipeline.sources.base import CrawlStep, FileState, Reading
 from airflow_glue_etl.pipeline.sources.crawler import exclusions, the_table
 from airflow_glue_etl.pipeline.sources.no_crawler import DefineTable
 from airflow_glue_etl.redshift.sql.text import TableName
+from airflow_glue_etl.redshift.warehouse import Address, Warehouse
 from airflow_glue_etl.runtime.s3 import S3Object
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
@@ -39,18 +41,8 @@ class FileSource(SourceKind):
         target, job = pipeline.target, pipeline.job
         # Rows that name no file cannot be put in its place, so no file is journalled again for their sake.
         mode = target.mode if target and (job.built_in or job.file_column) else "append"
-        table = str(TableName.parse(target.table)) if target and target.table and not target.path else None
-        self.rules = SourceRules(
-            path,
-            source.exclude,
-            delivery,
-            source.complete_marker,
-            False,
-            mode,
-            source.on_rewrite,
-            table,
-            not job.built_in,
-        )
+        marker, on_rewrite = source.complete_marker, source.on_rewrite
+        self.rules = SourceRules(path, source.exclude, delivery, marker, False, mode, on_rewrite, not job.built_in)
         if not self.crawls:
             name = re.sub(r"\W", "_", f"{pipeline.name}_source".lower())
             self.catalog_table = CatalogTable(pipeline.catalog_database, name)
@@ -58,10 +50,12 @@ class FileSource(SourceKind):
     def crawl(self, step: CrawlStep, finished: Watch | None) -> Watch | Result:
         """Journal what was delivered, then crawl unless the catalog has already seen it."""
         if self.catalog_table:
-            return step.delegate(DefineTable(step, self.rules, self.catalog_table), finished)
+            return step.delegate(
+                DefineTable(step, self.address, self.catalog_table, partial(self._journal, step)), finished
+            )
         crawler, store = step.crawler, step.store
         if "seen" not in step.memo:
-            index, new_files = record_deliveries(store, self.rules, lambda: store.objects.list(self.address))
+            index, new_files = self._journal(step)
             seen = f"{index.head} {sha256(json.dumps([crawler.name, crawler.definition]).encode()).hexdigest()}"
             # Someone else's crawler may cover more than our source, and their script may read that too.
             shared = self.pipeline.crawler.name and not self.pipeline.job.built_in
@@ -72,18 +66,30 @@ class FileSource(SourceKind):
         crawl = step.delegate(crawler, finished)
         return crawl if isinstance(crawl, Watch) else step.conclude(crawl, the_table(self.pipeline, crawl["tables"]))
 
+    def _journal(self, step: CrawlStep) -> tuple[JournalIndex, int]:
+        listing = partial(step.store.objects.list, self.address)
+        return record_deliveries(step.store, self.rules, listing, partial(self._feeds, step.aws))
+
+    def _feeds(self, aws: Clients) -> list[str]:
+        target, redshift = self.pipeline.target, self.pipeline.redshift
+        if not (target and target.table and redshift) or target.path:
+            return []
+        return Warehouse(aws, Address(**redshift.model_dump(exclude={"copy_role"}))).feeds(
+            TableName.parse(target.table)
+        )
+
     def crawler_targets(self, aws: Clients) -> dict[str, Any]:
         target = {"Path": self.address, "Exclusions": exclusions(self.pipeline)}
         # An S3 target takes one connection, and only of the type NETWORK.
         networks = (name for name in self.connections if find_connection(aws, name)["ConnectionType"] == "NETWORK")
         return {"S3Targets": [{**target, "ConnectionName": network} if (network := next(networks, None)) else target]}
 
-    def preview(self, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
+    def preview(self, aws: Clients, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
         rules = self.rules
         progress(f"Listing {rules.path}")
         index, objects = JournalIndex.read(store), list(store.objects.list(rules.path))
         deliveries, waiting = rules.deliveries(objects)
-        found = NextEntry(store, index, rules, objects)
+        found = NextEntry(store, index, rules, objects, partial(self._feeds, aws))
         plan.new_files = [file.url for file in found.entry().files]
         if waiting := [item for item in waiting if item.url not in found.seen.known]:
             plan.notes.append(f"Files that wait for a {rules.complete_marker} in their folder: {len(waiting):,}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -15,8 +15,7 @@ from airflow_glue_etl.glue.tables import OWNER, CatalogTable, find_table, put_ta
 from airflow_glue_etl.pipeline.sources.base import CrawlStep, not_crawled
 from airflow_glue_etl.pipeline.sources.crawler import exclusions
 from airflow_glue_etl.runtime.errors import GlueEtlError
-from airflow_glue_etl.runtime.store.deliveries import SourceRules
-from airflow_glue_etl.runtime.store.journal import record_deliveries
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SourceTable
 from airflow_glue_etl.runtime.store.records import SourceFile
 
@@ -31,13 +30,15 @@ _PARTITION_FOLDERS = re.compile(r"(?:[^/=]+=[^/]*/)*")
 
 
 class DefineTable(Work):
-    def __init__(self, step: CrawlStep, rules: SourceRules, table: CatalogTable) -> None:
+    def __init__(
+        self, step: CrawlStep, path: str, table: CatalogTable, journal: Callable[[], tuple[JournalIndex, int]]
+    ) -> None:
         super().__init__(step.aws, step.attempt)
-        self.pipeline, self.store, self.rules, self.table = step.pipeline, step.store, rules, table
-        self.path, self.database, self.name = rules.path, table.database, table.name
+        self.pipeline, self.store, self.journal, self.table = step.pipeline, step.store, journal, table
+        self.path, self.database, self.name = path, table.database, table.name
 
     def advance(self, finished: Watch | None) -> Watch | Result:
-        index, new_files = record_deliveries(self.store, self.rules, lambda: self.store.objects.list(self.path))
+        index, new_files = self.journal()
         result = not_crawled(None, self.memo.setdefault("new_files", new_files))
         files = sorted((f for f in index.files.values() if f.url.startswith(self.path)), key=lambda f: -f.delivery)
         existing = find_table(self.aws, self.database, self.name)

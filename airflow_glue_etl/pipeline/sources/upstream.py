@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from uuid import uuid4
 
+from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Result, Watch
 from airflow_glue_etl.config import Pipeline
 from airflow_glue_etl.pipeline.run_plan import Progress, RunPlan
@@ -46,7 +47,7 @@ class UpstreamSource(SourceKind):
                 log.info("Journal entry %d: the rows of %d files, up to batch %s.", index.number, len(new), version.id)
                 return not_crawled(None, len(new))
 
-    def preview(self, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
+    def preview(self, aws: Clients, store: Store, plan: RunPlan, progress: Progress) -> list[S3Object]:
         read = max((file.delivery for file in JournalIndex.read(store).files.values()), default=0)
         plan.new_files = [kept.file.url for kept in self._published(store).held if kept.batch > read]
         return []

@@ -45,7 +45,8 @@ class RedshiftTarget(TargetKind):
         self.location = Destination(self.address, self.table, redshift.copy_role, pipeline.retention_days)
 
     def merge_step(self, aws: Clients, attempt: Attempt, accept: bool) -> TableLoad:
-        destination = replace(self.location, rules=job_spec(self.pipeline).rules)
+        spec = job_spec(self.pipeline)
+        destination = replace(self.location, rules=spec.rules, source=spec.source)
         return TableLoad(aws, attempt, Store(aws.s3, self.pipeline.root), destination, accept)
 
     def column_types(self, aws: Clients, store: Store) -> TableTypes:

@@ -6,8 +6,10 @@ from airflow_glue_etl.redshift.sql.files import FILES, is_replaced, of_file, sam
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.target import TargetTable
-from airflow_glue_etl.redshift.sql.text import check, listed, quote
+from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, SOURCE_FILE
+
+_MOST_COMPARED = 20
 
 
 def append(target: TargetTable, fields: Sequence[Field], rows: str | None, *guards: str) -> Steps:
@@ -38,15 +40,43 @@ def only_grown(target: TargetTable, compared: Sequence[Field], rows: str | None)
     if not rows:
         return check("rewritten", "COUNT(*) = 0", earlier)
 
-    def values(named: Sequence[tuple[str, Field]]) -> str:
-        shown = (f"JSON_SERIALIZE({quote(name)})" if f.type.kind == "super" else quote(name) for name, f in named)
-        return ",".join([SOURCE_FILE, *shown])
-
+    stored, staged = (_side(compared, names) for names in ([f.stored for f in compared], [f.name for f in compared]))
     both = (
-        f"SELECT {values([(field.stored, field) for field in compared])}, 1 FROM {earlier} UNION ALL "
-        f"SELECT {values([(field.name, field) for field in compared])}, -1 FROM {rows} "
+        f"SELECT {stored}{SOURCE_FILE}, 1 AS n FROM {earlier} UNION ALL SELECT {staged}{SOURCE_FILE}, -1 FROM {rows} "
         f"WHERE {SOURCE_FILE} IN (SELECT {SOURCE_FILE} FROM {earlier})"
     )
-    places = ",".join(f"c{place}" for place in range(len(compared) + 1))
-    lacking = f"SELECT 1 AS one FROM ({both}) AS b ({places}, n) GROUP BY {places} HAVING SUM(n) > 0"
+    places = "".join(f"c{place}," for place in range(len(compared)))
+    lacking = f"SELECT 1 AS one FROM ({both}) AS b GROUP BY {places}{SOURCE_FILE} HAVING SUM(n) > 0"
     return check("rewritten", "COUNT(*) = 0", f"({lacking}) AS lacking")
+
+
+def _side(fields: Sequence[Field], names: Sequence[str]) -> str:
+    """The values as `c0`, `c1` and so on, in types that can be grouped."""
+    values = (
+        f"JSON_SERIALIZE({quote(n)})" if f.type.kind == "super" else quote(n)
+        for f, n in zip(fields, names, strict=True)
+    )
+    return "".join(f"{value} c{place}," for place, value in enumerate(values))
+
+
+def not_there_yet(target: TargetTable, fields: Sequence[Field], rows: str, source: str, batch: int) -> str:
+    """A check that no file has most of its rows in the table already, under no file's name or one that has left."""
+    table, compared = target.table.sql, [field for field in fields if field.type.kind != "super"][:_MOST_COMPARED]
+    # A column that this load or a refused one added has no values yet.
+    staged = "".join(f"CASE WHEN f.c{place} > 0 THEN s.{quote(f.name)} END," for place, f in enumerate(compared))
+    filled = "".join(f"COUNT({quote(field.stored)}) AS c{place}," for place, field in enumerate(compared))
+    of_source = f"COALESCE(LEFT(t.{SOURCE_FILE}, {len(source)}) = {literal(source)}, TRUE)"
+    both = (
+        f"SELECT {_side(compared, [field.stored for field in compared])}{SOURCE_FILE}, 1 AS stored FROM {table} AS t "
+        f"WHERE {of_source} AND NOT {of_file('t', 'TRUE')} UNION ALL "
+        f"SELECT {staged}s.{SOURCE_FILE}, 0 FROM {rows} AS s CROSS JOIN (SELECT {filled}COUNT(*) FROM {table}) AS f "
+        f"WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHERE t.{SOURCE_FILE} = s.{SOURCE_FILE})"
+    )
+    alike = ",".join(f"c{place}" for place in range(len(compared)))
+    seen = (
+        f"SELECT {SOURCE_FILE}, stored, MAX(stored) OVER ({alike and 'PARTITION BY ' + alike}) AS seen FROM ({both}) b"
+    )
+    files = (
+        f"SELECT 1 AS one FROM ({seen}) AS s WHERE stored = 0 GROUP BY {SOURCE_FILE} HAVING 2 * SUM(seen) > COUNT(*)"
+    )
+    return check("there", "COUNT(*) = 0", f"({files}) AS files", batch)

@@ -45,10 +45,12 @@ def loaded_files(target: TargetTable, selection: Selection) -> list[LoadedFile]:
             left_out = (batch.number, file.name) in selection.left_out
             as_correction = target.on_rewrite == "correction" or file.name in selection.mended
             corrects, earliest = bool(file.first) and as_correction and not file.settled, _earliest(file)
-            by_name = target.mode == "append" and target.on_rewrite != "new_delivery" and not file.settled
-            replaces_from = (
-                file.place if corrects and file.place < file.delivery else 0 if corrects or by_name else earliest
-            )
+            if corrects and file.place < file.delivery:
+                replaces_from = file.place
+            elif corrects or (target.mode == "append" and target.on_rewrite != "new_delivery" and not file.settled):
+                replaces_from = 0  # every version of that name
+            else:
+                replaces_from = earliest
             facts = (file.delivery, file.place, earliest, replaces_from, corrects, remakes and not left_out)
             files.append(LoadedFile(batch.number, file.name, left_out, *facts))
     return files

@@ -19,6 +19,11 @@ DELIVERY_TIME = (
 )
 
 
+def lower(ours: str, theirs: str) -> str:
+    """Of two versions. NULL is the lowest."""
+    return f"{ours} < {theirs} OR {ours} IS NULL AND {theirs} IS NOT NULL"
+
+
 class KeyedLoad:
     """In `scd2` a row is identified by its key and `_valid_from`; the rest is as for `upsert`."""
 
@@ -35,6 +40,9 @@ class KeyedLoad:
         self.values = [field for field in fields if field.name not in (*target.key, *target.insert_only)]
         ordering = [self.version] if self.version and self.version not in self.identity else []
         self.remembered = [*self.identity, *ordering]
+        self.text_key = [field for field in self.key if field.type.kind == "varchar"]
+        self.has_rebirths = bool(target.delete_when and target.version and target.insert_only)
+        """Whether a key may be deleted and come back with other first values. See `ordering.start_afresh`."""
 
     def matching(self, staged: str, other: str, fields: Sequence[Field] | None = None) -> str:
         """A join condition between a relation with staged names and one with the table's."""
@@ -73,6 +81,13 @@ class KeyedLoad:
             *([] if self.target.ordered or self.version else [self._no_ties()]),
         ]
 
+    def no_padded_twins(self) -> list[str]:
+        """A check on the judged rows. Redshift takes keys that differ only in trailing spaces for one."""
+        sizes = (f"OCTET_LENGTH({quote(field.name)})" for field in self.text_key)
+        unlike = " OR ".join(["BOOL_OR(_twin)", *(f"MIN({size}) < MAX({size})" for size in sizes)])
+        twins = f"SELECT 1 AS one FROM {JUDGED} GROUP BY {listed(field.name for field in self.key)} HAVING {unlike}"
+        return [check("padded", "COUNT(*) = 0", f"({twins}) AS twins")] if self.text_key else []
+
     def tallies(self) -> list[str]:
         unchanged = "CAST('unchanged' AS varchar(9))"
         return [
@@ -91,15 +106,18 @@ class KeyedLoad:
             f"LEFT JOIN {target.table.sql} AS t ON {self.matching('s', 't')}",
             *([f"LEFT JOIN {self._last_deletions()} AS d ON {self.matching('s', 'd')}"] if target.delete_when else []),
         ]
+        unlike = (f"OCTET_LENGTH(s.{quote(f.name)}) <> OCTET_LENGTH(t.{quote(f.stored)})" for f in self.text_key)
+        matters = "TRUE" if self.notes_repeats else "_outcome <> 'unchanged' OR _repeated OR _deleted OR _twin"
         return (
             f"CREATE TEMP TABLE {_COMPARED} AS SELECT * FROM (\n"
-            f"SELECT s.*, r.{identity[0]} IS NOT NULL AS _repeated, {self._outcome()} AS _outcome\n"
+            f"SELECT s.*, r.{identity[0]} IS NOT NULL AS _repeated, {self._outcome()} AS _outcome, "
+            f"{' OR '.join(unlike) or 'FALSE'} AS _twin{', FALSE AS _reborn' * self.has_rebirths}\n"
             f"FROM {staged} AS s {' '.join(joins)}\n"
-            f") AS compared WHERE _outcome <> 'unchanged' OR _repeated OR _deleted{' OR TRUE' * self.notes_repeats}"
+            f") AS compared WHERE {matters}"
         )
 
     def _last_deletions(self) -> str:
-        """A key may have a deletion with a version, and one without, which `clearing` applies."""
+        """A key may have a deletion with a version, and one without, which `ordering.clear_deleted` applies."""
         table, identity = self.target.tombstones.sql, listed(field.stored for field in self.identity)
         if self.version:
             return f"(SELECT * FROM {table} WHERE {quote(self.version.stored)} IS NOT NULL)"
@@ -138,13 +156,12 @@ class KeyedLoad:
         return f"CASE {' '.join(cases)} ELSE 'updated' END"
 
     def older_than(self, other: str) -> str:
-        """A NULL version is the oldest. A file read again is not older than itself, so a changed transform applies."""
+        """A file read again is not older than itself, so a changed transform applies."""
         delivered_earlier = f"s.{DELIVERY} < {other}.{DELIVERY}"
         if not self.version:
             return delivered_earlier
         ours, theirs = f"s.{quote(self.version.name)}", f"{other}.{quote(self.version.stored)}"
-        lower = f"{ours} < {theirs} OR {ours} IS NULL AND {theirs} IS NOT NULL"
-        return f"{lower} OR {same(ours, theirs)} AND {delivered_earlier}"
+        return f"{lower(ours, theirs)} OR {same(ours, theirs)} AND {delivered_earlier}"
 
     def write(self) -> list[str]:
         return [*self._delete(), self._merge()]
@@ -156,7 +173,8 @@ class KeyedLoad:
         decided = "j._rank = 1 AND j._outcome <> 'stale'"
         versioned = f" AND {quote(tombstones.name)}.{quote(self.version.stored)} IS NOT NULL" if self.version else ""
         return [
-            f"DELETE FROM {table.sql} USING {JUDGED} AS _j WHERE _j._rank = 1 AND _j._outcome = 'deleted' "
+            f"DELETE FROM {table.sql} USING {JUDGED} AS _j WHERE _j._rank = 1 "
+            f"AND (_j._outcome = 'deleted'{' OR _j._reborn' * self.has_rebirths}) "
             f"AND {self.matching('_j', quote(table.name))}",
             f"DELETE FROM {tombstones.sql} USING {JUDGED} AS j WHERE {decided} "
             f"AND {self.matching('j', quote(tombstones.name))}{versioned}",

@@ -69,6 +69,11 @@ class Ledger:
         entries = f"SELECT {listed(ENTRY)} FROM {self.table.sql} WHERE {ours} AND batch_id >= {literal(oldest_batch)}"
         return f"SELECT s.*, e.* FROM ({summary}) AS s LEFT JOIN ({entries}) AS e ON 1 = 1"
 
+    def select_feeds(self) -> str:
+        """The last to load, first. A source such as `dt={{ ds }}/` makes one for each day."""
+        latest = "GROUP BY feed ORDER BY MAX(load_number) DESC LIMIT 20"
+        return f"SELECT feed FROM {self.table.sql} WHERE feed IS NOT NULL {latest}"
+
     def lock(self, last_load: int, *others: TableName) -> list[str]:
         """These come first: any other statement would fix the transaction's snapshot before the lock is held."""
         unchanged = f"COALESCE(MAX(load_number), 0) = {last_load}"

@@ -1,9 +1,9 @@
-"""Steps before a keyed load, so that its rows come out as their deliveries would give them one at a time."""
+"""Steps in a keyed load, so that its rows come out as their deliveries would give them one at a time."""
 
 from collections.abc import Collection, Sequence
 
 from airflow_glue_etl.redshift.sql.files import FILES, of_file
-from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
+from airflow_glue_etl.redshift.sql.keyed import JUDGED, KeyedLoad
 from airflow_glue_etl.redshift.sql.removal import Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
@@ -106,3 +106,31 @@ def clear_deleted(load: KeyedLoad) -> Steps:
         f"SELECT {key}, {DELIVERY} FROM {_CLEARED} WHERE {BATCH} > 0",
     ]
     return Steps(statements, [deleted_tally(_CLEARED_ROWS, "total")])
+
+
+def start_afresh(load: KeyedLoad) -> str:
+    """A key takes its `insert_only` values from the first row that would be written after its last deletion."""
+    target, key, version = load.target, listed(field.name for field in load.key), quote(str(load.target.version))
+    so_far = f"OVER (PARTITION BY {key} ORDER BY {DELIVERY}, {ROW} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"
+    fresh = f"SELECT *, MAX({version}) {so_far} AS _top FROM {JUDGED} WHERE _repeated AND _outcome <> 'stale'"
+    written = (
+        f"SELECT *, SUM(CASE WHEN _deleted THEN 1 ELSE 0 END) {so_far} AS _deaths, "
+        f"MAX(CASE WHEN _deleted THEN {DELIVERY} ELSE 0 END) {so_far} AS _died "
+        f"FROM ({fresh}) AS fresh WHERE {same(version, '_top')}"
+    )
+    ranked = (
+        f"SELECT *, ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY _deaths DESC, {DELIVERY}, {ROW}) AS _birth "
+        f"FROM ({written}) AS written WHERE NOT _deleted"
+    )
+    births = (
+        f"SELECT s.*, s._died > COALESCE(t.{DELIVERY}, 0) AS _outlived FROM ({ranked}) AS s "
+        f"LEFT JOIN {target.table.sql} AS t ON {load.matching('s', 't')} WHERE s._birth = 1"
+    )
+    first = "".join(f"_first_{index} = b.{quote(name)}, " for index, name in enumerate(target.insert_only))
+    changed = f"b._outlived AND NOT {JUDGED}._deleted AND {JUDGED}._outcome = 'unchanged'"
+    same_key = " AND ".join(f"{JUDGED}.{quote(field.name)} = b.{quote(field.name)}" for field in load.key)
+    return (
+        f"UPDATE {JUDGED} SET {first}_reborn = b._outlived, "
+        f"_outcome = CASE WHEN {changed} THEN 'updated' ELSE {JUDGED}._outcome END "
+        f"FROM ({births}) AS b WHERE {same_key}"
+    )

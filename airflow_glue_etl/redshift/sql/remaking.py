@@ -17,12 +17,21 @@ def remove_outdated(target: TargetTable, load: KeyedLoad | None, batch: int, *, 
     theirs = of_file(name, f"_f.remakes AND {is_replaced(name)}")
     lost = of_file(name, f"_f.remakes AND NOT _f.corrects AND {same_version(name)}")
     if load:
-        lost += f" AND NOT EXISTS (SELECT 1 FROM {load.rows} AS s WHERE {load.matching('s', name, load.key)})"
+        lost += f" AND {undelivered(load)}"
     if load and not wholly:
         stands = f"{load.matching('s', name)} AND NOT COALESCE({load.older_than(name)}, FALSE)"
         theirs += f" AND NOT EXISTS (SELECT 1 FROM {load.staged} AS s WHERE {stands})"
-    guard = at_most_half("remade", table, f"SELECT COUNT(*) FROM {table.sql} WHERE {lost}", batch)
-    return remove(table, theirs, batch, *[guard] * (not accept))
+    return remove(table, theirs, batch, *[keeps_half(target, lost, batch)] * (not accept))
+
+
+def undelivered(load: KeyedLoad) -> str:
+    """Whether the load has no row for a stored row's key."""
+    name = quote(load.target.table.name)
+    return f"NOT EXISTS (SELECT 1 FROM {load.rows} AS _s WHERE {load.matching('_s', name, load.key)})"
+
+
+def keeps_half(target: TargetTable, lost: str, batch: int) -> str:
+    return at_most_half("remade", target.table, f"SELECT COUNT(*) FROM {target.table.sql} WHERE {lost}", batch)
 
 
 def forget_deletions(target: TargetTable) -> str:

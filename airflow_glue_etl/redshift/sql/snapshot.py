@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
+from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad, lower
+from airflow_glue_etl.redshift.sql.remaking import undelivered
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, at_most_half, remove
 from airflow_glue_etl.redshift.sql.staging import Staging
 from airflow_glue_etl.redshift.sql.text import check, quote
@@ -19,7 +20,7 @@ def remove_missing(
     load: KeyedLoad, staging: Staging, batch: Manifest, quarantined: QuarantinedKeys, accept: bool
 ) -> Steps:
     table, name, number = load.target.table, quote(load.target.table.name), batch.number
-    missing = f"NOT EXISTS (SELECT 1 FROM {load.rows} AS _s WHERE {load.matching('_s', name)})"
+    missing = undelivered(load)
     if spared := [{f"k{n}": key.get(field.name) for n, field in enumerate(load.key)} for key in quarantined if key]:
         columns = ", ".join(f"{column} varchar({MAX_TEXT_BYTES})" for column in spared[0])
         staging.stage_records(f"CREATE TEMP TABLE {_SPARED} ({columns})", _SPARED, spared)
@@ -34,9 +35,10 @@ def remove_missing(
     if load.version and batch.sources[0].etag:  # A database is always read as it is now.
         ours, theirs = quote(load.version.name), quote(load.version.stored)
         pairs = f"(SELECT * FROM {WINNERS}) AS j JOIN {table.sql} AS t ON {load.matching('j', 't')}"
-        lacks_highest = f"COALESCE(MAX({ours}) < (SELECT MAX({theirs}) FROM {table.sql}), FALSE)"
+        stored = f"SELECT MAX({theirs}) AS theirs FROM {table.sql}"
+        highest = f"(SELECT MAX({ours}) AS ours FROM {load.rows}) AS a CROSS JOIN ({stored}) AS b"
         guards[:0] = [
-            check("older", "COUNT(*) = 0", f"{pairs} WHERE j.{ours} < t.{theirs}", number),
-            check("older", f"NOT {lacks_highest}", load.rows, number),
+            check("older", "COUNT(*) = 0", f"{pairs} WHERE {lower(f'j.{ours}', f't.{theirs}')}", number),
+            check("older", "COUNT(*) = 0", f"{highest} WHERE {lower('ours', 'theirs')}", number),
         ]
     return remove(table, missing, number, *([] if accept else guards))

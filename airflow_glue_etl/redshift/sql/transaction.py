@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from airflow_glue_etl.redshift.sql import history, ordering, remaking
-from airflow_glue_etl.redshift.sql.append import append, only_grown
+from airflow_glue_etl.redshift.sql.append import append, not_there_yet, only_grown
 from airflow_glue_etl.redshift.sql.files import loaded_files, of_file
 from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
@@ -38,6 +38,8 @@ class Circumstances:
     unnoted_before: int = 0
     """The others' newest delivery, if they have loaded as though the table were theirs alone."""
     quarantined: QuarantinedKeys = ()
+    first_from: str | None = None
+    """The source folder, if this is its first load into a table that something else may have filled from it."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,8 @@ class _Load:
         if self.remade_by and self.given.changes and not self.given.accept:
             lost = f"(SELECT COALESCE(SUM(total), 0) FROM {REMOVED}) - {sum(batch.rows for batch in self.filled)}"
             guards.append(at_most_half("remade", target.table, lost, self.remade_by))
+        if rows and self.given.first_from and not self.given.accept:
+            guards.append(not_there_yet(target, self.fields, rows, self.given.first_from, self.filled[0].number))
         return append(target, self.fields, rows, *guards)
 
     def snapshot(self) -> Steps:
@@ -134,8 +138,10 @@ class _Load:
         load = KeyedLoad(target, self.fields, rows)
         written = Steps(load.write(), load.tallies())
         if given.reshaped:
-            return remove(target.table, "TRUE", batch.number) + Steps(load.judge()) + written
-        judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *load.judge()])
+            guard = remaking.keeps_half(target, remaking.undelivered(load), batch.number)
+            emptied = remove(target.table, "TRUE", batch.number, *[guard] * (not given.accept))
+            return emptied + Steps(self._judge(load)) + written
+        judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *self._judge(load)])
         return judged + remove_missing(load, self.staging, batch, given.quarantined, given.accept) + written
 
     def by_key(self) -> Steps:
@@ -154,15 +160,19 @@ class _Load:
         steps.statements += [ordering.put_corrections_in_place(rows)] if corrects else []
         if target.mode == "scd2":
             steps += self._remake(load, corrects)
-            judge = [*history.adopt_rows(load), *load.judge(), *history.drop_repeats(load)]
+            judge = [*history.adopt_rows(load), *self._judge(load), *history.drop_repeats(load)]
             closed = history.close_versions(load, every_key=bool(self.remade_by))
             return steps + Steps([*judge, *load.write(), closed], load.tallies())
         steps += self._remake(load, corrects)
         if target.delete_when and (target.version or target.insert_only):
             steps += ordering.clear_deleted(load)
-        return steps + Steps(
-            [*load.judge(), *[self._uncontested(load)] * bool(contested), *load.write()], load.tallies()
-        )
+        steps.statements += self._judge(load)
+        steps.statements += [ordering.start_afresh(load)] if load.has_rebirths else []
+        steps.statements += [self._uncontested(load)] if contested else []
+        return steps + Steps(load.write(), load.tallies())
+
+    def _judge(self, load: KeyedLoad) -> list[str]:
+        return load.judge() + ([] if self.given.accept else load.no_padded_twins())
 
     def _remake(self, load: KeyedLoad | None, corrects: bool) -> Steps:
         target, given = self.target, self.given

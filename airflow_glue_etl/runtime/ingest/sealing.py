@@ -19,28 +19,40 @@ class _Overwritten(Exception):
         self.groups = groups
 
 
-def seal_in_turn(
-    spec: JobSpec, files: Sequence[SourceFile], batch_id: str, seal: Callable[[list[SourceFile], str], Manifest]
-) -> Manifest:
+class _Incomplete(Exception):
+    """A snapshot has rows in quarantine, whose keys keep what the snapshots before it gave them."""
+
+
+Seal = Callable[[list[SourceFile], str, bool], Manifest]
+"""Takes files, a batch id, and whether the older snapshots among the files are passed over only to save time."""
+
+
+def seal_in_turn(spec: JobSpec, files: Sequence[SourceFile], batch_id: str, seal: Seal, each: bool = False) -> Manifest:
     """One batch, or one for each snapshot if all count. Gives the last."""
-    groups = [list(group) for _, group in groupby(files, lambda file: spec.reads_each_snapshot and file.group)]
-    *older, newest = groups or [[]]
+    each |= spec.reads_each_snapshot
+    *older, newest = [list(group) for _, group in groupby(files, lambda file: each and file.group)] or [[]]
     number, run, passed_over = batch_number(batch_id), batch_id.partition("-")[2], []
     try:
         for place, group in enumerate(older):
             try:
-                seal(group, f"{number + place}-{run}")
+                seal(group, f"{number + place}-{run}", False)
             except DataError as error:
                 print(f"A newer snapshot takes the place of one that cannot be loaded: {error}")
                 passed_over += group
-        return seal([*passed_over, *newest], f"{number + len(older)}-{run}")
+        return seal([*passed_over, *newest], f"{number + len(older)}-{run}", spec.mode == "snapshot" and not each)
     except _Overwritten as changed:
-        return seal_in_turn(spec, [file for file in files if file.group not in changed.groups], new_batch_id(run), seal)
+        standing = [file for file in files if file.group not in changed.groups]
+        return seal_in_turn(spec, standing, new_batch_id(run), seal, each)
+    except _Incomplete:
+        return seal_in_turn(spec, files, new_batch_id(run), seal, each=True)
 
 
 def seal_and_remember(
-    store: Store, manifest: Manifest, known: KnownColumns, journalled: Sequence[SourceFile]
+    store: Store, manifest: Manifest, known: KnownColumns, journalled: Sequence[SourceFile], shortcut: bool
 ) -> Manifest:
+    if shortcut and manifest.quarantined and manifest.skipped:
+        store.objects.delete_under(store.quarantine_folder(manifest.id))
+        raise _Incomplete
     etags = {file.version: file.etag for file in journalled}
     retagged = [file for file in manifest.sources if file.digest and file.etag != etags.get(file.version, file.etag)]
     earlier = readings_of(store, retagged)

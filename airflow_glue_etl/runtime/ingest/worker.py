@@ -45,13 +45,13 @@ def seal_files(
         )
     runner = Runner(store, lambda: store.objects.client, in_threads)
 
-    def seal(files: Sequence[SourceFile], batch_id: str) -> Manifest:
+    def seal(files: Sequence[SourceFile], batch_id: str, shortcut: bool) -> Manifest:
         known = store.read(KnownColumns)
         rules = Rules.for_source(spec, batch_id, f"{store.batch_folder(batch_id)}typed/", table, known)
         reading = read_files(runner, replace(rules, named_files=named_files), files)
         manifest = replace(reading.manifest, complete=complete)
         if named_files:
             manifest = named_files.manifest(store.objects, manifest, spec, table, MAX_INPUT_BYTES)
-        return seal_and_remember(store, manifest, KnownColumns(reading.headers, reading.guesses), files)
+        return seal_and_remember(store, manifest, KnownColumns(reading.headers, reading.guesses), files, shortcut)
 
     return seal_in_turn(spec, files, batch_id, seal)

@@ -31,14 +31,14 @@ def run(work: JobWork, numbers: Collection[int], gate: Gate | None = None) -> Ma
         (upstream.files, upstream.complete) if upstream else files_to_read(work.store, numbers, work.spec.source)
     )
 
-    def seal(files: list[SourceFile], batch_id: str) -> Manifest:
+    def seal(files: list[SourceFile], batch_id: str, shortcut: bool) -> Manifest:
         source = upstream.read(files) if upstream else Input(files, complete)
-        return write_and_seal(replace(work, batch_id=batch_id), source, gate)
+        return write_and_seal(replace(work, batch_id=batch_id), source, gate, shortcut)
 
     return seal_in_turn(work.spec, files, work.batch_id, seal)
 
 
-def write_and_seal(work: JobWork, source: Input, gate: Gate | None) -> Manifest:
+def write_and_seal(work: JobWork, source: Input, gate: Gate | None, shortcut: bool = False) -> Manifest:
     table = LakeTable(work, work.spec.target_path, source.complete) if work.spec.target_path else None
     try:
         manifest, known = build_batch(work, source, table.types if table else work.store.read(TableTypes), gate)
@@ -48,7 +48,7 @@ def write_and_seal(work: JobWork, source: Input, gate: Gate | None) -> Manifest:
         work.store.objects.delete_under(work.store.batch_folder(work.batch_id))
         work.store.objects.delete_under(work.store.quarantine_folder(work.batch_id))
         raise
-    manifest = seal_and_remember(work.store, manifest, known, () if source.is_frame else source.files)
+    manifest = seal_and_remember(work.store, manifest, known, () if source.is_frame else source.files, shortcut)
     print(
         f"Sealed batch {manifest.id}. Files: {len(manifest.sources):,} read, {len(manifest.skipped):,} skipped. "
         f"Rows: {manifest.rows_read:,} read, {manifest.rows_added:,} added, {manifest.rows:,} written, "

@@ -58,8 +58,6 @@ class SourceRules:
     """Whether the user named the files one by one. Then none is hidden, and together they are one snapshot."""
     mode: str = "append"
     on_rewrite: str | None = None
-    table: str | None = None
-    """The Redshift table that a pipeline loads."""
     by_script: bool = False
     """Whether a user's script reads the files. It may have read one that no batch names."""
 
@@ -87,7 +85,7 @@ class SourceRules:
         complete, waiting = [], []
         for place, files in self._groups(found, marked).items():
             # A marker that is older than a part was left by the folder's last snapshot.
-            if self.named or not self._is_part(files[0].url) or marked.get(place, -1) >= files[-1].modified:
+            if self.named or not self.is_part(files[0].url) or marked.get(place, -1) >= files[-1].modified:
                 complete.append(files)
             else:
                 waiting += files
@@ -143,11 +141,11 @@ class SourceRules:
             if self.named and self.delivery != "file":
                 place = self.path
             else:
-                place = (self._is_part(item.url) and _marked_folder(item.url, marked)) or item.url
+                place = (self.is_part(item.url) and _marked_folder(item.url, marked)) or item.url
             groups.setdefault(place, []).append(item)
         return groups
 
-    def _is_part(self, url: str) -> bool:
+    def is_part(self, url: str) -> bool:
         if self.delivery != "auto":
             return self.delivery == "folder"
         relative = url.removeprefix(self.path)

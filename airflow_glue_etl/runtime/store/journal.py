@@ -23,20 +23,29 @@ from airflow_glue_etl.runtime.store.table_rules import rewrite_message
 
 log = logging.getLogger(__name__)
 
+Feeds = Callable[[], Iterable[str]]
+"""Asks which staging folders have loaded the table, the latest first."""
+
 
 class NextEntry:
     """What a listing adds to the journal. Reads only."""
 
     def __init__(
-        self, store: Store, index: JournalIndex, rules: SourceRules, objects: Sequence[S3Object], not_before: int = 0
+        self,
+        store: Store,
+        index: JournalIndex,
+        rules: SourceRules,
+        objects: Sequence[S3Object],
+        feeds: Feeds = tuple,
+        not_before: int = 0,
     ) -> None:
-        self.entry_number, before = index.number + 1, None
-        if rules.table and not index.number:
-            before = predecessor(store, rules.path, rules.table)
+        self.entry_number = index.number + 1
+        before = None if index.number or rules.named else predecessor(store, rules.path, feeds())
         self.store, self.index = before or (store, index)
         self.rules, self.objects, self.takes_over = rules, objects, bool(before)
         self.seen = Recognition(self.store, self.index, rules, [item for item in objects if rules.is_data(item)])
         self.number = max(self.index.delivery, not_before)
+        self._last_in_the_past = 0
         self.unloaded: list[Manifest] = []
         """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
 
@@ -49,7 +58,7 @@ class NextEntry:
         new: dict[str, SourceFile] = {}
         for delivery in deliveries:
             groups = {known[item.url].group if item.url in known else None for item in delivery}
-            if None in groups or len(groups) > 1:
+            if None in groups or len(groups) > 1 or self._has_shrunk(delivery):
                 new |= {file.url: file for file in self._deliver(delivery, new.values())}
         settled = self._settled()
         present = known | settled | new
@@ -73,16 +82,26 @@ class NextEntry:
             # The table does not record that a later file repeated a row, so those files are read with this one.
             first = 0 if whole else min(rewritten) if self.rules.on_rewrite != "new_delivery" else self.number
             again |= {url for url, file in known.items() if file.delivery > first}
+        if self.rules.is_keyed and (
+            early := [file.delivery for file in new.values() if file.delivery < index.delivery]
+        ):
+            again |= {
+                url for url, file in known.items() if file.delivery > min(early) and url not in self.seen.rewritten
+            }
         again = set(known) if whole else again
-        again -= self.seen.given_up(again)
+        discarded = self.seen.given_up(again | back)
+        again -= discarded
         files = [file for url, file in present.items() if url in new or url in back or url in again]
         files.sort(key=lambda file: file.delivery)
-        return JournalEntry(self.entry_number, uuid4().hex, path, files, removed, whole)
+        return JournalEntry(self.entry_number, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
 
     def _deliver(self, items: Sequence[S3Object], others: Collection[SourceFile]) -> list[SourceFile]:
         """Give a delivery its place: the last, unless it corrects a file."""
-        rules, earlier = self.rules, [self.seen.earlier(item) for item in items]
+        rules, shrunk = self.rules, self._has_shrunk(items)
+        earlier = [self.seen.known[item.url] if shrunk else self.seen.earlier(item) for item in items]
         old = next(filter(None, earlier), None)
+        if not old and self._is_of_the_past(items[-1]):
+            return self._files(items, earlier, self._place_in_the_past(items), 0)
         overtaken = old is not None and self._is_overtaken(earlier, others)
         was_read = old is not None and (rules.by_script or old.version in self.seen.readings)
         first = 0
@@ -96,6 +115,36 @@ class NextEntry:
             first = old.place if overtaken or rules.on_rewrite == "correction" else group
         self.number = group + len(items) - 1
         return self._files(items, earlier, group, first)
+
+    def _has_shrunk(self, items: Sequence[S3Object]) -> bool:
+        """Whether a snapshot was written again with fewer parts. One whose parts only expire keeps its times."""
+        files = [self.seen.known.get(item.url) for item in items]
+        pairs = zip(items, files, strict=True)
+        return all(file and file.group_size > len(items) and item.modified > file.modified for item, file in pairs)
+
+    def _is_of_the_past(self, item: S3Object) -> bool:
+        """Whether it was there before the last delivery, and only the settings or a late marker kept it out."""
+        if not self._newest or item.modified >= min(self._newest[0].modified, self.index.delivery / 1_000_000):
+            return False
+        rules, path = self.rules, self.index.sources[-1]
+        if rules.path != path:
+            return path.startswith(rules.path) and not item.url.startswith(path)
+        return not self._last_rules.is_data(item) or (not rules.named and rules.is_part(item.url))
+
+    @cached_property
+    def _last_rules(self) -> SourceRules:
+        return replace(self.rules, exclude=self.index.exclude)
+
+    def _place_in_the_past(self, items: Sequence[S3Object]) -> int:
+        place = max(self._last_in_the_past + 1, int(items[-1].modified * 1_000_000))
+        while not self._places.isdisjoint(range(place, place + len(items))):
+            place += 1
+        self._last_in_the_past = place + len(items) - 1
+        return place
+
+    @cached_property
+    def _places(self) -> set[int]:
+        return {file.delivery for file in self._newest}
 
     def _files(
         self, items: Sequence[S3Object], earlier: Sequence[SourceFile | None], group: int, first: int
@@ -157,16 +206,22 @@ class NextEntry:
 
 
 def record_deliveries(
-    store: Store, rules: SourceRules, list_objects: Callable[[], Iterable[S3Object]], not_before: int = 0
+    store: Store, rules: SourceRules, list_objects: Callable[[], Iterable[S3Object]], feeds: Feeds, not_before: int = 0
 ) -> tuple[JournalIndex, int]:
     """The index as it now stands, and how many files this call added to it."""
     while True:
         # The index is read first: if another run journals after that, our listing may be older, and the write fails.
         index = JournalIndex.read(store)
-        found = NextEntry(store, index, rules, list(list_objects()), not_before)
+        found = NextEntry(store, index, rules, list(list_objects()), feeds, not_before)
         entry = found.entry()
         retagged = {url: file for url, file in found.seen.known.items() if index.files.get(url, file) != file}
-        noted = replace(index, files=index.files | retagged, copies=found.seen.copies, on_rewrite=rules.on_rewrite)
+        noted = replace(
+            index,
+            files=index.files | retagged,
+            copies=found.seen.copies,
+            on_rewrite=rules.on_rewrite,
+            exclude=list(rules.exclude),
+        )
         if not entry.files and not entry.removed and rules.path in index.sources:
             if noted != index:
                 store.write(noted)
@@ -207,7 +262,12 @@ def files_to_read(store: Store, numbers: Collection[int], source: str) -> tuple[
     entries = store.entries_after(min(numbers) - 1)
     asked = [entry for entry in entries if entry.number <= max(numbers)]
     standing = {(file.url, file.delivery) for file in latest_files(entries)}
+    wanted = {
+        file.url for entry in asked for file in entry.files if min(numbers) == 1 or file.url not in entry.discarded
+    }
     files = [
-        file for file in latest_files(asked) if file.url.startswith(source) and (file.url, file.delivery) in standing
+        file
+        for file in latest_files(asked)
+        if file.url.startswith(source) and file.url in wanted and (file.url, file.delivery) in standing
     ]
     return files, min(numbers) == 1 or any(entry.whole for entry in asked)

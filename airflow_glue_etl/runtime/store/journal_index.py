@@ -30,7 +30,8 @@ class JournalIndex(Note):
     copies: dict[str, SourceFile] = field(default_factory=dict)
     """The second copies that the last run saw, each as its original with its own ETag."""
     on_rewrite: str | None = None
-    """The setting of the last run."""
+    """The setting of the last run, as is the next."""
+    exclude: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, store: Store) -> JournalIndex:

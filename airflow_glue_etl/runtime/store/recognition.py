@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import md5
@@ -17,6 +18,7 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.records import SourceFile, Version, batch_number
 
 _SERIAL = re.compile(r"[0-9a-f-]*\d[0-9a-f-]*")
+_LONGEST_MOVE_SECONDS = 900
 _MOST_SUSPECTS = 20
 _CLOCK_SKEW = 3_600_000_000
 _MANIFESTS_AT_ONCE = 50
@@ -35,11 +37,13 @@ class Recognition:
         self.readings: dict[Version, SourceFile] = {}
         """What batches found in the files that are in doubt. One that no batch has read is not here."""
         self._taken: set[Version] = set()
+        moved_copies = {file.etag: file for url, file in index.copies.items() if url not in self._listed}
         for item in items:
+            copy = index.copies.get(item.url) or (None if index.at(item.url) else moved_copies.get(item.etag))
             if (file := index.files.get(item.url)) and (file.etag, file.size) == (item.etag, item.size):
                 self._take(item, file)
-            elif (file := index.copies.get(item.url)) and file.etag == item.etag and self._stays_a_copy(file):
-                self.copies[item.url] = file
+            elif copy and copy.etag == item.etag and self._stays_a_copy(item, copy):
+                self.copies[item.url] = copy
         if rest := [item for item in items if item.url not in self.known and item.url not in self.copies]:
             self._recognise(rest)
 
@@ -57,17 +61,27 @@ class Recognition:
         if file is None:  # Where content cannot be compared, a copy under a new source path counts as a rewrite.
             namesakes = (self.index.files.get(source + self._relative(item.url)) for source in self.index.sources)
             file = next((each for each in namesakes if each and each.size == item.size and self._is_opaque(each)), None)
+        if file is None and self._left:  # It was changed and then put in a subfolder, as a log is.
+            origins = (self._left[url] for url in self._ends(item) if url in self._left)
+            file = next((each for each in origins if self._may_have_moved(item, each)), None)
         return file if file and file.version not in self._taken else None
+
+    @cached_property
+    def _left(self) -> dict[str, SourceFile]:
+        """The files that have left the source since the last run."""
+        return {
+            url: file for url, file in self.index.files.items() if url.startswith(self.path) and url not in self._listed
+        }
 
     def _is_opaque(self, file: SourceFile) -> bool:
         return not file.url.startswith(self.path) and not self.readings.get(file.version, file).digest
 
-    def _stays_a_copy(self, file: SourceFile) -> bool:
+    def _stays_a_copy(self, item: S3Object, file: SourceFile) -> bool:
         """It takes over from an original that has left, but not from one that is rewritten in its place."""
         original = self.index.at(file.url)
         if original and original.version != file.version:
             return True
-        return file.url in self._listed and self.on_rewrite != "new_delivery"
+        return file.url in self._listed and self.on_rewrite != "new_delivery" and self._is_copy(item, file)
 
     def _take(self, item: S3Object, file: SourceFile) -> None:
         if file.version in self._taken:
@@ -98,6 +112,8 @@ class Recognition:
                 vanished = [f"etag {file.etag}", "vanished"] if file.url in self.index.files else []
                 for trait in (f"name {_base(file.url)}", *vanished):
                     alike.setdefault((file.size, trait), []).append(file)
+            elif file.size in sizes:
+                alike.setdefault((file.size, f"twin {_base(file.url)}"), []).append(file)
         suspects = {item: files for item in items if (files := self._suspects(item, alike))}
         self.read(f for item, files in suspects.items() for f in files if (f.etag, f.size) != (item.etag, item.size))
         for item, files in suspects.items():
@@ -116,15 +132,17 @@ class Recognition:
 
     def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> list[SourceFile]:
         """The likeliest first: the file at its URL, then those at the end of its path, then any that are alike."""
-        folders = self._relative(item.url).split("/")
-        ends = (
-            source + "/".join(folders[n:]) for n in range(len(folders)) for source in {self.path, *self.index.sources}
-        )
-        others = [file for url in ends if (file := self.index.at(url)) and file.size == item.size]
-        for trait in f"name {_base(item.url)}", f"etag {item.etag}", "vanished":
+        others = [file for url in self._ends(item) if (file := self.index.at(url)) and file.size == item.size]
+        twin = [f"twin {_base(item.url)}"] if _is_fresh(item) else []
+        for trait in f"name {_base(item.url)}", f"etag {item.etag}", "vanished", *twin:
             others += alike.get((item.size, trait), [])[:_MOST_SUSPECTS]
         moved = (file for file in others if self._may_have_moved(item, file))
         return list(dict.fromkeys(filter(None, [self.index.at(item.url), *moved])))
+
+    def _ends(self, item: S3Object) -> Iterator[str]:
+        """Where it would have been before it was put in a subfolder, or the source got a new path."""
+        folders, sources = self._relative(item.url).split("/"), {self.path, *self.index.sources}
+        return (source + "/".join(folders[n:]) for n in range(len(folders)) for source in sources)
 
     def _may_have_moved(self, item: S3Object, file: SourceFile) -> bool:
         """Not if the paths differ only in a date or a number, as those of a series do, or in a `key=value` folder."""
@@ -133,7 +151,7 @@ class Recognition:
 
     def _is_copy(self, item: S3Object, file: SourceFile) -> bool:
         shorter, longer = sorted((f"/{self._relative(url)}" for url in (item.url, file.url)), key=len)
-        return longer.endswith(shorter)
+        return longer.endswith(shorter) or (_base(shorter) == _base(longer) and _is_fresh(item))
 
     def _relative(self, url: str) -> str:
         return next((url.removeprefix(at) for at in (self.path, *self.index.sources[::-1]) if url.startswith(at)), url)
@@ -142,7 +160,10 @@ class Recognition:
         read = self.readings.get(file.version)
         if any((each.etag, each.size) == (item.etag, item.size) for each in (file, read or file)):
             return True
-        if (read or file).size != item.size or (read is None and file.url == item.url):
+        # New content in a file that no batch has read keeps its place anyway, unless it is to be a new delivery.
+        if (read or file).size != item.size or (
+            read is None and file.url == item.url and self.on_rewrite != "new_delivery"
+        ):
             return False
         objects = self.store.objects
         return has_digest(objects, item, read.digest) if read and read.digest else _has_md5(objects, item, file.etag)
@@ -178,6 +199,11 @@ def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:
     for chunk in objects.client.get_object(Bucket=bucket, Key=key)["Body"].iter_chunks(STEP_BYTES):
         content.update(chunk)
     return content.hexdigest() == etag
+
+
+def _is_fresh(item: S3Object) -> bool:
+    """A move is a copy and a deletion, and a listing may fall between the two."""
+    return item.modified > time.time() - _LONGEST_MOVE_SECONDS
 
 
 def _base(url: str) -> str:

@@ -15,7 +15,7 @@ MANIFEST_VERSION = 2
 """Version 1 lacks `rules`, `known_before`, a column's `origin` and `since`, and a file's `first` and `digest`."""
 
 JOURNAL_VERSION = 2
-"""Version 1 lacks `whole`, and a file's `first`."""
+"""Version 1 lacks `whole`, `discarded`, and a file's `first`."""
 
 Version = tuple[str, int]
 """A file's name and delivery."""
@@ -90,9 +90,11 @@ class JournalEntry:
     removed: list[str] = field(default_factory=list)
     whole: bool = False
     """Whether it lists every file of the source, so that the table's rows are made again."""
+    discarded: list[str] = field(default_factory=list)
+    """The files that are listed for their new URL alone. Only a reset reads them, as their batch was given up."""
 
     def encode(self) -> bytes:
-        header = encode({name: getattr(self, name) for name in ("number", "token", "source", "whole")}, JOURNAL_VERSION)
+        header = encode({k: v for k, v in vars(self).items() if k not in ("files", "removed")}, JOURNAL_VERSION)
         lines = [*map(vars, self.files), *({"removed": url} for url in self.removed)]
         return b"\n".join([header, *(json.dumps(line).encode() for line in lines), b""])
 

@@ -26,6 +26,11 @@ class Selection:
         return [batch for batch, state in self.states if state == "loaded"]
 
 
+def each_snapshot_counts(version: str | None, insert_only: Collection[str]) -> bool:
+    """Whether a table of snapshots depends on more than the newest."""
+    return bool(version or insert_only)
+
+
 def read_again(batch: Manifest, pending: Sequence[Manifest]) -> set[str]:
     """The batch's files of which a later batch has read any version."""
     later = {file.name for other in pending if other.id > batch.id for file in other.sources}
@@ -53,12 +58,15 @@ def select(
     if mode == "snapshot":
         given_up = {*refused, *(number for number, _ in withdrawn)}
         newer = _newer_snapshots([batch for batch in live if batch.number not in given_up], newest_delivery)
-        wanted = newer[:1] if each_snapshot else newer[-1:]
-        superseded = {batch.id for batch in live} - {batch.id for batch in wanted}
-        limit = min(limit, pending.index(newer[1])) if each_snapshot and newer[1:] else limit
+        # A row in quarantine leaves its key as the snapshot before had it.
+        whole = [place for place, batch in enumerate(newer) if not (each_snapshot or batch.quarantined)]
+        wanted = newer[max(whole, default=0) :]
+        superseded = {batch.id for batch in live} - {batch.id for batch in wanted[:1]}
+        limit = min(limit, pending.index(wanted[1])) if wanted[1:] else limit
     else:
-        replaces = on_rewrite == "correction" or (mode == "append" and not on_rewrite)
-        left_out = {*withdrawn, *_read_later(live, mode, replaces, refused)}
+        left_out = {*withdrawn, *_read_later(live, mode, on_rewrite == "correction", refused)}
+        if mode == "append" and not on_rewrite and (rewrite := _first_rewrite(live, left_out)):
+            limit = min(limit, pending.index(rewrite))  # It is judged against the stored rows.
         superseded = {b.id for b in live if b.sources and all((b.number, f.name) in left_out for f in b.sources)}
         firsts = (file for batch in live if batch.number in refused for file in batch.sources if not file.first)
         mended = set() if on_rewrite else {file.name for file in firsts}
@@ -90,6 +98,17 @@ def _read_later(batches: Sequence[Manifest], mode: str, replaces: bool, refused:
         for file in batch.sources:
             later.setdefault(file.name, set()).add(file.delivery)
     return left_out
+
+
+def _first_rewrite(batches: Sequence[Manifest], left_out: Collection[BatchFile]) -> Manifest | None:
+    """The first batch that has another version of a file in an earlier one."""
+    names: set[str] = set()
+    for batch in batches:
+        own = {file.name for file in batch.sources if (batch.number, file.name) not in left_out}
+        if own & names:
+            return batch
+        names |= own
+    return None
 
 
 def _newer_snapshots(batches: Sequence[Manifest], loaded: int) -> list[Manifest]:

@@ -19,7 +19,7 @@ class TableRules:
     mode: str = "upsert"
     version: str | None = None
     recipe: str = ""
-    """A hash of whatever else shapes the rows: the filter, query, function, dropped columns and `delete_when`."""
+    """A hash of what else shapes the rows: the transform, `delete_when` and `insert_only`."""
 
     def changes(self, stored: TableRules | None) -> list[str]:
         """The settings that differ from those that made the stored rows."""
@@ -55,10 +55,10 @@ def conflict_message(table: str, conflict: str) -> str:
     )
 
 
-def mixed_message(table: str, changes: list[str]) -> str:
+def mixed_message(table: str, changes: list[str], reset: str = RESET) -> str:
     return (
         f"Stored rows of {table} were made by other rules: {' and '.join(changes)} changed since. "
-        f"Run with {RESET} to make them again."
+        f"Run with {reset} to make them again."
     )
 
 

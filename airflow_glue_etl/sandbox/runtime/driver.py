@@ -88,7 +88,7 @@ def _spark(order: dict[str, Any], libraries: list[str]) -> Iterator[None]:
         system.setProperty(name, value)
     yield
     if context := SparkContext._active_spark_context:
-        context._accumulatorServer = None  # It takes half a second to stop, and ends with this process anyway.
+        del context._accumulatorServer  # It takes half a second to stop, and ends with this process anyway.
         context.stop()
     jvm.org.apache.hadoop.fs.FileSystem.closeAll()
     system.setProperties(before)

@@ -46,9 +46,10 @@ def check_not_older(work: JobWork, rows: DataFrame, version: str, url: str) -> N
     """`rows` are the table's and a snapshot's. An older one has a key at a lower version, or lacks the highest."""
     new, column = f"{BATCH} = {batch_number(work.batch_id)}", backticked(version)
     key = ", ".join(map(backticked, work.spec.key))
+    ranked = f"struct({column} IS NOT NULL AS known, {column} AS version)"  # NULL is the lowest
     older = (
-        f"max(IF({new}, {column}, NULL)) OVER (PARTITION BY {key}) AS _new",
-        f"IF({new}, NULL, {column}) AS _stored",
+        f"max(IF({new}, {ranked}, NULL)) OVER (PARTITION BY {key}) AS _new",
+        f"IF({new}, NULL, {ranked}) AS _stored",
     )
     lower = rows.selectExpr(*older).selectExpr("bool_or(_new < _stored) OR max(_new) < max(_stored)").first()
     if lower and lower[0]:

@@ -14,7 +14,6 @@ from pyspark.sql import DataFrame, functions
 from airflow_glue_etl.runtime.columns import TEXTS, parse_type
 from airflow_glue_etl.runtime.errors import DataError, PermanentError
 from airflow_glue_etl.runtime.ingest.rules import KnownColumns
-from airflow_glue_etl.runtime.s3 import in_parallel, split_url
 from airflow_glue_etl.runtime.spark.build import write_frame
 from airflow_glue_etl.runtime.spark.frames import spark_type
 from airflow_glue_etl.runtime.spark.lake.folders import (
@@ -43,7 +42,6 @@ from airflow_glue_etl.runtime.store.records import (
     DELIVERY,
     ROW,
     SOURCE_FILE,
-    DataFile,
     Manifest,
     SourceFile,
     batch_number,
@@ -181,7 +179,9 @@ class LakeTable:
         read = {file.version for file in batch.sources}
         # What was loaded as a correction has another place once it is read as a new delivery.
         objects = {(file.name, file.etag, file.size, file.modified) for file in batch.sources}
-        corrected = {file.name for file in batch.sources if self.work.spec.on_rewrite == "correction"}
+        corrected = {
+            file.name for file in batch.sources if self.work.spec.on_rewrite == "correction" and not file.settled
+        }
         return {
             held
             for held in self.last.held
@@ -228,15 +228,10 @@ class LakeTable:
         return replace(version, table=[url], location=url, counts=counts)
 
     def _copy(self, batch: Manifest) -> str:
-        """Within S3. The batch's own files go when its retention ends."""
+        """The batch's own files go when its retention ends."""
         folder = self._url("rows")
-
-        def copy(file: DataFile) -> str:
-            (bucket, key), name = split_url(file.url), file.url.rpartition("/")[2]
-            self.versions.objects.client.copy({"Bucket": bucket, "Key": key}, *split_url(folder + name))
-            return name
-
-        self.folders[folder] = DataFolder(in_parallel(copy, batch.data), batch.rows)
+        names = self.versions.objects.copy_into(folder, (file.url for file in batch.data))
+        self.folders[folder] = DataFolder(list(names), batch.rows)
         return folder
 
     def _note(self, folder: str) -> None:

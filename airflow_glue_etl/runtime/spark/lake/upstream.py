@@ -76,6 +76,7 @@ def _current(held: list[KeptFile], spec: JobSpec) -> list[KeptFile]:
     """An upstream may hold several versions of a file. A correction leaves the last, and a snapshot the last of all."""
     if spec.on_rewrite == "correction":
         oldest_first = sorted(held, key=lambda item: (item.batch, item.file.delivery))
-        held = list({item.file.name: item for item in oldest_first}.values())
+        last = {item.file.name: item for item in oldest_first}
+        held = [item for item in oldest_first if last[item.file.name] is item or last[item.file.name].file.settled]
     newest = max((item.file.group for item in held), default=0)
     return [item for item in held if spec.mode != "snapshot" or spec.reads_each_snapshot or item.file.group == newest]
