@@ -186,7 +186,7 @@ class TableLoad(Work):
             try:
                 if retyping.refusal:
                     raise retyping.refusal
-                given = self._circumstances(found, receipt, filled)
+                given = self._circumstances(found, receipt, selection.loaded)
                 plan = plan_load(self.target, ledger, retyping.table, selection, scratch, self.attempt.mark, given)
             except RefusedBatch as refusal:
                 self._set_aside(refusal, found.pending)

@@ -13,6 +13,8 @@ from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
 from airflow_glue_etl.runtime.store.table_rules import rewrite_message, shrink_message
 
+_NULL_ADVICE = ". If it may be empty, drop the table or make it again without NOT NULL there."
+
 
 def was_overtaken(failed: StatementFailed) -> bool:
     return failed.is_conflict or violated(failed)[0] in ("ledger", "stored")
@@ -44,7 +46,7 @@ def explain(
         case "tied", _:
             return PermanentError(
                 f"The script wrote different rows for one key of {table}, and nothing says which is the newest. "
-                "Set target.version to a column that does."
+                "Set target.version to a column that does, or keep one row for each key in the script."
             )
         case "shrink", int(batch):
             return RefusedBatch(batch, shrink_message(str(table), "snapshot"))
@@ -92,10 +94,8 @@ def explain(
             return TypeMismatch(batch, f"{problem} Fix the file, or change the column's type.")
         case "keyless", _ if suspect:
             return RefusedBatch(suspect, f"A row for {table} has a NULL key.")
-    advice = ". To allow NULL there, make the table again without NOT NULL on that column." * (
-        "NULL value" in failed.reason
-    )
-    error = failed.for_user(table, _copy_errors(failed, warehouse) + advice)
+    detail = _NULL_ADVICE if "NULL value" in failed.reason else _copy_errors(failed, warehouse)
+    error = failed.for_user(table, detail)
     return RefusedBatch(suspect, str(error)) if suspect and failed.is_bad_value else error
 
 

@@ -43,12 +43,5 @@ def require_same_rules(store: Store, table: str, found: Backlog, stored: TableRu
             f"and run with {RESET}."
         )
     given_up = store.read(DiscardedBatches).batches
-    whole = [batch for batch in found.pending if batch.complete and batch.id not in given_up]
-    if not whole:
+    if not any(batch.complete and batch.id not in given_up for batch in found.pending):
         raise PermanentError(conflict_message(table, conflict))
-    loaded = {column.name for column in whole[-1].columns if column.stored}
-    for name in (name for name in stored.key if whole[-1].rows and name in found.table.columns and name not in loaded):
-        raise PermanentError(
-            f"{name} was the key of {table} and is no longer loaded, but Redshift cannot make it nullable. If it has "
-            f"a new name, use ALTER TABLE {table} RENAME COLUMN; if not, drop the table. Then run again."
-        )

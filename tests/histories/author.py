@@ -285,9 +285,11 @@ class Author:
             self.do("deep_copy")
         else:
             self.do("drop_table", make_again=self.chance(0.6), with_our_columns=self.chance(0.5))
-        self.deliver()
         if self.route == "shared":
+            self.do("deliver", self.name(), self.file())
             self.do("deliver", self.name("other/"), self.file())
+        else:
+            self.deliver()
 
     # Runs
 

@@ -220,7 +220,10 @@ class Model:
 
     def mend(self, delivery):
         """New content for a file that was refused, and so never loaded."""
-        self.pending[self.pending.index(self.present[delivery.name])] = self.present[delivery.name] = delivery
+        place = self.pending.index(self.present[delivery.name])
+        del self.pending[place]
+        self.pending.insert(len(self.pending) if self.settings.on_rewrite == "new_delivery" else place, delivery)
+        self.present[delivery.name] = delivery
 
     def change(self, **settings):
         self.settings = replace(self.settings, **settings)

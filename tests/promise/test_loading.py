@@ -166,6 +166,8 @@ def test_a_snapshots_row_in_quarantine_leaves_the_stored_one(story):
     assert story.put("2.csv", "1,2 2,bad 3,2").run() == "1,2 2,1 3,2"
     story.put("3.csv", "1,3 2,3 3,too,many").stops("among its rows in quarantine")
     assert story.run(accept=True) == "1,3 2,3"
+    story.set(settings={"on_bad_rows": "quarantine", "max_bad_rows": "100%"}, mode="snapshot").put("4.csv", "2,bad")
+    assert story.stops("no rows").run(accept=True) == "2,3"
 
 
 def test_a_table_that_is_loaded_again_and_ends_up_empty_is_loaded_once(story):

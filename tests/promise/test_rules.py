@@ -117,11 +117,9 @@ def test_a_renamed_column_is_noticed_and_a_reset_empties_the_old_one(story, capl
     assert story.run("id, value, v", bookmark="reset") == "1,,a 2,,b"
 
 
-def test_a_renamed_key_asks_for_the_tables_column_to_be_renamed(story):
-    world = story.load("1.csv", "1,a").set(settings={"transform": {"rename": {"id": "k"}}}, key=["k"]).world
-    story.stops("reset").stops("RENAME COLUMN", bookmark="reset")
-    world.sql(f"ALTER TABLE {world.table} RENAME COLUMN id TO k")
-    assert story.run("k, value") == "1,a"
+def test_the_old_key_may_be_empty_once_it_is_no_key(story):
+    story.load("1.csv", "1,a").set(mode="append").put("2.csv", ",b")
+    assert story.run(bookmark="reset") == "1,a ,b"
 
 
 def test_a_reset_applies_a_new_insert_only(story):

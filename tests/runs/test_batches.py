@@ -56,6 +56,8 @@ def test_batches_of_many_shapes_are_split_over_transactions(world):
 
 
 def test_a_file_overwritten_while_the_warehouse_is_down_loses_no_version(world):
+    world.deliver("first.csv", csv((0, "first")))
+    world.run()
     world.faults.add("redshift-data", "*", "deny", times=None)
     for hour in range(3):
         world.deliver("increment.csv", csv((hour, "x")))

@@ -127,3 +127,13 @@ def test_a_pipeline_with_no_target_only_runs_its_script(world):
     world.deliver("1.csv", csv((1, "a")))
     assert world.run()["state"] == "SUCCEEDED"
     assert not [call for call in world.cloud.calls if call[0] == "redshift-data"]
+
+
+def test_different_rows_for_one_key_need_different_versions(world):
+    use_script(world, {"version": "at"})
+    world.deliver("1.csv", csv((1, "a", 1), (1, "b", 1), (1, "c", 2), (1, "c", 2), header="id,value,at"))
+    world.run()
+    world.deliver("2.csv", csv((1, "d", 3), (1, "e", 3), header="id,value,at"))
+    with pytest.raises(AirflowFailException, match="nothing says which is the newest"):
+        world.run()
+    assert world.rows() == [(1, "c")]

@@ -78,7 +78,7 @@ class KeyedLoad:
             f"UNION ALL SELECT *, {', '.join(unrivalled)} FROM {_COMPARED} WHERE NOT _repeated",
             check("keyless", "COUNT(*) = 0", f"{JUDGED} WHERE {keyless}"),
             check("doubled", f"COUNT(*) = (SELECT COUNT(*) FROM {JUDGED})", with_stored),
-            *([] if self.target.ordered or self.version else [self._no_ties()]),
+            *([] if self.target.ordered else [self._no_ties()]),
         ]
 
     def no_padded_twins(self) -> list[str]:
@@ -138,8 +138,12 @@ class KeyedLoad:
         ]
 
     def _no_ties(self) -> str:
-        key = listed([DELIVERY, *(field.name for field in self.key)])
-        distinct = f"SELECT DISTINCT {BATCH}, {key}{''.join(f', {quote(f.name)}' for f in self.values)} FROM {JUDGED}"
+        key, rivals = listed([DELIVERY, *(field.name for field in self.identity)]), JUDGED
+        if self.version:
+            order = f"PARTITION BY {listed(f.name for f in self.identity)} ORDER BY {quote(self.version.name)} DESC"
+            ranked = f"SELECT *, RANK() OVER ({order} NULLS LAST) AS _top FROM {JUDGED} WHERE _outcome <> 'stale'"
+            rivals = f"({ranked}) AS ranked WHERE _top = 1"
+        distinct = f"SELECT DISTINCT {BATCH}, {key}{''.join(f', {quote(f.name)}' for f in self.values)} FROM {rivals}"
         ties = f"SELECT {key} FROM ({distinct}) AS different GROUP BY {BATCH}, {key} HAVING COUNT(*) > 1"
         return check("tied", "COUNT(*) = 0", f"({ties}) AS ties")
 

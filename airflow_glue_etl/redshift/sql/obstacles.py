@@ -70,7 +70,7 @@ class Obstacles:
     constraints: Sequence[Sequence[str]]
     """A column, and a constraint on it."""
     own_keys: Sequence[str]
-    """The columns whose NOT NULL a load added, and does not need."""
+    """The columns that need no NOT NULL, since a load checks them."""
 
     def of(self, change: TypeChange) -> list[str]:
         names = (change.column, *change.followers)

@@ -185,6 +185,6 @@ def _create_table(target: TargetTable, columns: TableColumns) -> str:
         if name not in columns:
             raise PermanentError(f"Cannot create {target.table}: the dist or sort key {name} is not among its columns.")
     distribution = f"DISTSTYLE {(spread or 'auto').upper()}" if by_style else f"DISTKEY ({quote(str(spread))})"
-    # No PRIMARY KEY: Redshift does not enforce one, and it would bar widening the key.
-    definitions = [definition(name, kind) + " NOT NULL" * (name in target.key) for name, kind in columns.items()]
+    # A PRIMARY KEY would bar widening the key, and NOT NULL, which Redshift cannot drop, would bar changing it.
+    definitions = [definition(name, kind) for name, kind in columns.items()]
     return f"CREATE TABLE {target.table.sql} ({', '.join(definitions)}) {distribution} SORTKEY ({listed(order)})"

@@ -12,10 +12,11 @@ from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, at_most_half, remove
 from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableState, plan_layout
-from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, remove_missing
+from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, not_spared, remove_missing
 from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check
+from airflow_glue_etl.runtime.columns import match_names
 from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
 
@@ -134,7 +135,13 @@ class _Load:
             if not given.accept:
                 problem = f"The snapshot {batch.sources[0].url} has no rows, so loading it would empty {target.table}."
                 raise RefusedBatch(batch.number, f"{problem} {ACCEPT_ADVICE}")
-            return remove(target.table, "TRUE", batch.number) if self.table.columns else Steps()
+            key = [Field(n, s, self.table.columns[s]) for n, s in match_names(target.key, self.table.columns).items()]
+            spared = () if given.reshaped or len(key) < len(target.key) else given.quarantined
+            return (
+                remove(target.table, not_spared(target, key, self.staging, spared), batch.number)
+                if self.table.columns
+                else Steps()
+            )
         load = KeyedLoad(target, self.fields, rows)
         written = Steps(load.write(), load.tallies())
         if given.reshaped:

@@ -83,7 +83,7 @@ def build_batch(work: JobWork, source: Input, table: TableTypes, gate: Gate | No
         )
     if gate and batch.rows:
         batch = _gated(work, batch, gate(work, work.frame(batch)))
-    if batch.rows and not (source.ordered or spec.version):
+    if batch.rows and not source.ordered:
         _check_no_ties(work, batch)
     objects, folder = work.store.objects, work.store.batch_folder(work.batch_id)
     objects.delete(folder, {item.url for item in objects.list(folder)} - {file.url for file in batch.data})
@@ -175,10 +175,13 @@ def _key_member(work: JobWork, batch: Manifest) -> list[str]:
 
 
 def _check_no_ties(work: JobWork, batch: Manifest) -> None:
-    key = work.spec.key
-    if tie := work.frame(batch).groupBy(*map(backticked, key)).count().toDF(*key, "_rows").where("_rows > 1").first():
+    key, rows = work.spec.key, work.frame(batch)
+    if version := work.spec.version:
+        place = f"PARTITION BY {', '.join(map(backticked, key))} ORDER BY {backticked(version)} DESC NULLS LAST"
+        rows = rows.drop(*ORIGIN).selectExpr("*", f"rank() OVER ({place}) AS _top").where("_top = 1").distinct()
+    if tie := rows.groupBy(*map(backticked, key)).count().toDF(*key, "_rows").where("_rows > 1").first():
         values = ", ".join(f"{name} = {tie[name]}" for name in key)
         raise DataError(
             f"{work.spec.source} has {tie['_rows']} rows with {values}, and nothing says which is the newest. "
-            "Correct target.key, or set target.version."
+            "Correct target.key, or set target.version to a column that does."
         )
