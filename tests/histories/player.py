@@ -170,7 +170,7 @@ class Player:
 
     def _read(self):
         """The promise ends at a file that is replaced before any job has read it. Its batch may well be pending."""
-        self._run_tasks(2)
+        self.settle() if self.model.lost_table else self._run_tasks(2)
 
     def _run_tasks(self, count):
         if self.model.pending:

@@ -266,3 +266,14 @@ def test_the_backup_of_a_file_that_was_mended_may_be_moved(story):
         "a.csv", "bak/a.csv", keep=True
     ).run()
     assert story.load("a.csv", "1,a").copy("bak/a.csv", "old/a.csv").run() == "1,a"
+
+
+@pytest.mark.parametrize(
+    ("target", "rewritten", "corrected"),
+    [({"delete_when": "op = 'D'"}, "1,,D,", "1,b 2,a"), ({"insert_only": ["value"]}, "1,1,U,a", "1,a 2,a")],
+)
+def test_a_rewrite_with_no_higher_version_may_still_undo_a_later_file(story, target, rewritten, corrected):
+    header, target = "id,at,op,value", target | {"version": "at"}
+    story.set(**target).load("jan.csv", "2,1,U,a", header).load("feb.csv", "1,5,U,b", header)
+    story.put("jan.csv", f"2,1,U,a {rewritten}", header).stops("on_rewrite")
+    assert story.set({"on_rewrite": "correction"}, **target).run() == corrected

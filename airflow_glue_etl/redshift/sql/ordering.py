@@ -24,18 +24,20 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
     """A check that each key has the same winner whether a rewritten file goes last or keeps its place."""
     target, rivalry = load.target, [*load.key, *filter(None, [load.version])]
     values = [field for field in load.values if field not in rivalry]
+    firsts = [field for field in load.fields if field.name in target.insert_only and field not in rivalry]
+    carried = [*values, *firsts]
     delivered = f"EXISTS (SELECT 1 FROM {load.rows} AS s WHERE {load.matching('s', 't', load.key)})"
     stored = listed((field.stored for field in rivalry), "t")
     sides = [
-        f"SELECT {listed((field.name for field in (*rivalry, *values)), 's')}, s._deleted, s.{DELIVERY}, "
+        f"SELECT {listed((field.name for field in (*rivalry, *carried)), 's')}, s._deleted, s.{DELIVERY}, "
         f"CASE WHEN _f.corrects THEN _f.place ELSE _f.delivery END AS _last, _f.place AS _place, s.{BATCH}, s.{ROW} "
         f"FROM {load.staged} AS s JOIN {FILES} AS _f ON {_own_file('s')}",
-        f"SELECT {stored}{''.join(f', t.{quote(field.stored)}' for field in values)}, FALSE, "
+        f"SELECT {stored}{''.join(f', t.{quote(field.stored)}' for field in carried)}, FALSE, "
         f"{DELIVERY}, {DELIVERY}, {DELIVERY}, 0, 0 FROM {target.table.sql} AS t "
         f"WHERE {delivered} AND NOT {of_file('t', 'TRUE')}",
     ]
     if target.delete_when:
-        blanks = "".join(f", CAST(NULL AS {field.type})" for field in values)
+        blanks = "".join(f", CAST(NULL AS {field.type})" for field in carried)
         sides.append(
             f"SELECT {stored}{blanks}, TRUE, {DELIVERY}, {DELIVERY}, {DELIVERY}, 0, 0 FROM {target.tombstones.sql} "
             f"AS t WHERE {delivered} AND NOT EXISTS (SELECT 1 FROM {FILES} AS _f WHERE t.{DELIVERY} = _f.place)"
@@ -53,9 +55,23 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
     equal = f"a._deleted = b._deleted AND (a._deleted OR {' AND '.join(alike(values)) or 'TRUE'})"
     keys = [f"a.{quote(field.name)} = b.{quote(field.name)}" for field in load.key]
     pairs = " AND ".join([*keys, *alike(rivalry[len(keys) :]), "a._by_last = 1 AND b._by_place = 1"])
+    both = f"{_RIVALS} AS a JOIN {_RIVALS} AS b ON"
+    differing = [f"SELECT 1 AS one FROM {both} {pairs} WHERE NOT ({equal})"]
+
+    # Whatever their versions, the order of two rows matters if one clears the key or may be its first.
+    swapped = f"{both} {' AND '.join(keys)} AND a._place < b._place AND a._last > b._last"
+    if target.mode == "upsert" and target.delete_when and load.version:
+        clears = [f"({row}._deleted AND {row}.{quote(load.version.name)} IS NULL)" for row in "ab"]
+        differing.append(f"SELECT 1 FROM {swapped} WHERE {clears[0]} <> {clears[1]}")
+    if firsts:
+        kept = " AND ".join(same(f"a.{quote(f.name)}", f"t.{quote(f.stored)}", f.type.kind) for f in firsts)
+        differing.append(
+            f"SELECT 1 FROM {swapped} LEFT JOIN {target.table.sql} AS t ON {load.matching('a', 't')} "
+            f"WHERE a._deleted <> b._deleted OR NOT (a._deleted OR {' AND '.join(alike(firsts))} OR {kept})"
+        )
     return [
         f"CREATE TEMP TABLE {_RIVALS} AS SELECT *, {ranks} FROM ({' UNION ALL '.join(sides)}) AS rivals",
-        check("rewritten", "COUNT(*) = 0", f"{_RIVALS} AS a JOIN {_RIVALS} AS b ON {pairs} WHERE NOT ({equal})"),
+        check("rewritten", "COUNT(*) = 0", f"({' UNION ALL '.join(differing)}) AS differing"),
     ]
 
 
