@@ -173,11 +173,11 @@ def _versions(delivered, settings):
             yield (*row.values, number, number == len(kept) and not versions[-1].deletes)
 
 
-def possible_tables(deliveries, settings, accepted, standing):
-    """A newer snapshot may take the place of one that a guard could refuse. An older one loads only if accepted."""
+def possible_tables(deliveries, settings, accepted, standing, gone):
+    """A snapshot that a guard could refuse may be removed, or give way to a newer. An older loads only if accepted."""
     loads = [()]
     for place, delivery in enumerate(deliveries, 1):
-        optional = settings.mode == "snapshot" and place < len(deliveries)
+        optional = settings.mode == "snapshot" and (place < len(deliveries) or delivery in gone)
         optional &= not (settings.dated_snapshots and delivery in standing)
         newer = [earlier for earlier in loads if settings.dated_snapshots and _is_older(delivery, earlier, settings)]
         passed_over = [each for each in loads if each in newer or (optional and _is_doubtful(delivery, each, settings))]
@@ -263,11 +263,11 @@ class Model:
         """A run that stops may have loaded the deliveries before the one that stopped it."""
         ends = [rows for count in range(len(self.pending) + 1) for _, rows in self._tables(self.pending[:count])]
         parts = {old[:count] for old in self.readings for count in range(len(old)) if self.lost_table}
-        return ends + [rows for part in parts for rows in possible_tables(part, self.settings, self.accepted, ())]
+        return ends + [rows for part in parts for rows in possible_tables(part, self.settings, self.accepted, (), ())]
 
     def _tables(self, pending):
         readings = {new for old in self.readings for new in self._after(old, pending)}
-        given = (self.settings, self.accepted, self.standing)
+        given = (self.settings, self.accepted, self.standing, self.gone)
         return [(reading, rows) for reading in readings for rows in possible_tables(reading, *given)]
 
     def confirm(self, found):

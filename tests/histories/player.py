@@ -192,16 +192,19 @@ class Player:
 
     def _see_through(self, run, conf):
         """Do as each error says, until every pipeline is green and the table is the model's."""
-        pipelines, conf = [self.route.first, *self.route.others], dict(conf)
-        for pipeline in pipelines:
-            run, stops = run or self.route.dag_run(pipeline, **conf), []
-            while message := self._outcome(run, last=pipeline is pipelines[-1]):
+        conf, last = dict(conf), len(self.route.others)
+        for place in range(last + 1):
+            run, stops = run or self._new_run(place, conf), []
+            while message := self._outcome(run, last=place == last):
                 stops.append(message), self.stops.append(message)
                 if len(stops) > MOST_STOPS or stops.count(message) > 2:
                     raise Stuck(f"Following the advice does not help: {message}")
                 conf |= self._follow(message, conf)
-                run = self.route.dag_run(pipeline, **conf)
+                run = self._new_run(place, conf)
             run, conf = None, {}
+
+    def _new_run(self, place, conf):
+        return self.route.dag_run([self.route.first, *self.route.others][place], **conf)
 
     def _outcome(self, run, last):
         """The error or the notice that the user has to act on, if any."""

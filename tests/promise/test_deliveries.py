@@ -259,6 +259,12 @@ def test_a_reset_fills_an_emptied_table_from_the_newest_snapshot_that_is_left(st
 def test_a_file_that_grows_and_is_archived_between_two_runs_is_not_doubled(story):
     story.set(**APPEND).load("log.csv", "1,a").put("log.csv", "1,a 2,b").copy("log.csv", "archive/log.csv")
     assert story.run() == story.run(bookmark="reset") == "1,a 2,b"
+    story.load("next.csv", "3,c").put("next.csv", "4,dd").copy("next.csv", "archive/next.csv").stops("on_rewrite")
+
+
+def test_a_rewrite_is_held_against_what_a_later_files_earlier_version_set(story):
+    story.load("jan.csv", "1,jan").load("feb.csv", "2,feb").load("feb.csv", "3,feb")
+    story.put("jan.csv", "1,jan 2,jan").stops("on_rewrite")
 
 
 def test_the_backup_of_a_file_that_was_mended_may_be_moved(story):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from airflow_glue_etl.redshift.sql.files import FILES, of_file
+from airflow_glue_etl.redshift.sql.files import FILES, of_file, same_version
 from airflow_glue_etl.redshift.sql.keyed import JUDGED, KeyedLoad
 from airflow_glue_etl.redshift.sql.removal import Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
@@ -34,7 +34,7 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
         f"FROM {load.staged} AS s JOIN {FILES} AS _f ON {_own_file('s')}",
         f"SELECT {stored}{''.join(f', t.{quote(field.stored)}' for field in carried)}, FALSE, "
         f"{DELIVERY}, {DELIVERY}, {DELIVERY}, 0, 0 FROM {target.table.sql} AS t "
-        f"WHERE {delivered} AND NOT {of_file('t', 'TRUE')}",
+        f"WHERE {delivered} AND NOT {of_file('t', same_version('t') + ' OR _f.place < _f.delivery')}",
     ]
     if target.delete_when:
         blanks = "".join(f", CAST(NULL AS {field.type})" for field in carried)

@@ -61,10 +61,13 @@ class Recognition:
         if file is None:  # Where content cannot be compared, a copy under a new source path counts as a rewrite.
             namesakes = (self.index.files.get(source + self._relative(item.url)) for source in self.index.sources)
             file = next((each for each in namesakes if each and each.size == item.size and self._is_opaque(each)), None)
-        if file is None and self._left:  # It was changed and then put in a subfolder, as a log is.
-            origins = (self._left[url] for url in self._ends(item) if url in self._left)
-            file = next((each for each in origins if self._may_have_moved(item, each)), None)
+        file = file or self._origin(item)
         return file if file and file.version not in self._taken else None
+
+    def _origin(self, item: S3Object) -> SourceFile | None:
+        """The file that it was, if it was changed and then put in a subfolder, as a log is."""
+        origins = (self._left[url] for url in self._ends(item) if url in self._left) if self._left else ()
+        return next((file for file in origins if self._may_have_moved(item, file)), None)
 
     @cached_property
     def _left(self) -> dict[str, SourceFile]:
@@ -129,6 +132,7 @@ class Recognition:
             fitting = (file for file in files if file.version not in self._taken or self._is_copy(item, file))
             if found := next(fitting, None):
                 self._take(item, found)
+        self.read(filter(None, (self._origin(item) for item in items if item.url not in self.known)))
 
     def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> list[SourceFile]:
         """The likeliest first: the file at its URL, then those at the end of its path, then any that are alike."""
