@@ -30,7 +30,7 @@ class KeyedLoad:
     def __init__(self, target: TargetTable, fields: Sequence[Field], rows: str, shared: bool = False) -> None:
         """`shared` is whether another pipeline loads the table, and so needs to know when each row was last seen."""
         self.target, self.rows, fields = target, rows, [field for field in fields if field.stored]
-        self.notes_repeats = shared and target.mode == "upsert" and not target.version
+        self.notes_repeats = shared and target.mode == "upsert"
         by_name = {field.name: field for field in fields}
         self.key = [by_name[name] for name in target.key]
         self.version = by_name[target.version] if target.version else None

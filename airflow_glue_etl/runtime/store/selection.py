@@ -66,7 +66,10 @@ def select(
     else:
         left_out = {*withdrawn, *_read_later(live, mode, on_rewrite == "correction", refused)}
         if mode == "append" and not on_rewrite and (rewrite := _first_rewrite(live, left_out)):
-            limit = min(limit, pending.index(rewrite))  # It is judged against the stored rows.
+            # It is judged against the stored rows, and may be refused, so the batches before it go first and whole.
+            limit, before = min(limit, pending.index(rewrite)), live[: live.index(rewrite)]
+            left_out = {*withdrawn, *(pair for pair in left_out if pair[0] in refused)}
+            left_out |= _read_later(before, mode, False, refused)
         superseded = {b.id for b in live if b.sources and all((b.number, f.name) in left_out for f in b.sources)}
         firsts = (file for batch in live if batch.number in refused for file in batch.sources if not file.first)
         mended = set() if on_rewrite else {file.name for file in firsts}
