@@ -10,7 +10,7 @@ demo: .venv/sandbox.installed system
 
 ## Lint, types, import rules and tests
 test: lint system
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 3 --dist loadgroup
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

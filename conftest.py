@@ -1,4 +1,4 @@
-"""Under `pytest -n 2 --dist loadgroup`, one worker takes every test that starts Spark, as Spark uses all cores."""
+"""Under `pytest -n 3 --dist loadgroup`, one worker takes every test that starts Spark, as Spark uses all cores."""
 
 import pytest
 

@@ -63,7 +63,7 @@ def read_backlog(
 
     # A table of another OID that has our last rows is a deep copy. One of the same OID with none was emptied by hand.
     is_another = receipt.table_id not in (0, table_id) and receipt.first_load == totals.first_load
-    is_another |= not receipt.target and totals.rows_left > 0  # A new feed cannot tell, and must not hide it.
+    is_another |= not (receipt.target or logged) and totals.rows_left > 0  # A new feed must not hide a change of OID.
     dropped = totals.rows_loaded > 0 and (DELIVERY not in columns or (is_another and not has_last_rows()))
     tombstones = [row[0] for answer in deleted for row in answer]
     table = replace(found.table, last_load=totals.last_load, dropped=dropped, tombstones=tombstones)

@@ -49,7 +49,7 @@ def test_jdbc_reads_past_its_bookmark_and_a_crash_before_the_commit_doubles_noth
         world, SNIPPETS["jdbc"] | {"source": {"jdbc": {"connection": "shop", "table": "changes"}}}, version="more"
     )
     with pytest.raises(AirflowFailException, match=r"2 rows with id = \d, and nothing says which is the newest"):
-        world.run(bookmark="reset")
+        world.run(bookmark="reset", accept=True)
 
 
 def test_increments_from_jdbc_cannot_be_appended_here_or_downstream(world):

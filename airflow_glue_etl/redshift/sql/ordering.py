@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from airflow_glue_etl.redshift.sql.files import FILES, of_file, same_version
+from airflow_glue_etl.redshift.sql.files import FILES, of_file
 from airflow_glue_etl.redshift.sql.keyed import JUDGED, KeyedLoad
 from airflow_glue_etl.redshift.sql.removal import Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
@@ -28,13 +28,14 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
     carried = [*values, *firsts]
     delivered = f"EXISTS (SELECT 1 FROM {load.rows} AS s WHERE {load.matching('s', 't', load.key)})"
     stored = listed((field.stored for field in rivalry), "t")
+    staged_again = f"t.{DELIVERY} >= CASE WHEN _f.place < _f.delivery THEN 0 ELSE _f.earliest END"
     sides = [
         f"SELECT {listed((field.name for field in (*rivalry, *carried)), 's')}, s._deleted, s.{DELIVERY}, "
         f"CASE WHEN _f.corrects THEN _f.place ELSE _f.delivery END AS _last, _f.place AS _place, s.{BATCH}, s.{ROW} "
         f"FROM {load.staged} AS s JOIN {FILES} AS _f ON {_own_file('s')}",
         f"SELECT {stored}{''.join(f', t.{quote(field.stored)}' for field in carried)}, FALSE, "
         f"{DELIVERY}, {DELIVERY}, {DELIVERY}, 0, 0 FROM {target.table.sql} AS t "
-        f"WHERE {delivered} AND NOT {of_file('t', same_version('t') + ' OR _f.place < _f.delivery')}",
+        f"WHERE {delivered} AND NOT {of_file('t', staged_again)}",
     ]
     if target.delete_when:
         blanks = "".join(f", CAST(NULL AS {field.type})" for field in carried)

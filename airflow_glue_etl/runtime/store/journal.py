@@ -5,8 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import chain, dropwhile, takewhile
+from itertools import chain, dropwhile
 from uuid import uuid4
 
 from airflow_glue_etl.runtime.errors import PermanentError
@@ -15,11 +14,11 @@ from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.places import Places
 from airflow_glue_etl.runtime.store.predecessor import predecessor
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
-from airflow_glue_etl.runtime.store.table_rules import rewrite_message
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +35,7 @@ class NextEntry:
         index: JournalIndex,
         rules: SourceRules,
         objects: Sequence[S3Object],
-        feeds: Feeds = tuple,
+        feeds: Feeds,
         not_before: int = 0,
     ) -> None:
         self.entry_number = index.number + 1
@@ -44,8 +43,7 @@ class NextEntry:
         self.store, self.index = before or (store, index)
         self.rules, self.objects, self.takes_over = rules, objects, bool(before)
         self.seen = Recognition(self.store, self.index, rules, [item for item in objects if rules.is_data(item)])
-        self.number = max(self.index.delivery, not_before)
-        self._last_in_the_past = 0
+        self.places = Places(self.seen, rules, not_before)
         self.unloaded: list[Manifest] = []
         """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
 
@@ -58,8 +56,8 @@ class NextEntry:
         new: dict[str, SourceFile] = {}
         for delivery in deliveries:
             groups = {known[item.url].group if item.url in known else None for item in delivery}
-            if None in groups or len(groups) > 1 or self._has_shrunk(delivery):
-                new |= {file.url: file for file in self._deliver(delivery, new.values())}
+            if None in groups or len(groups) > 1 or self.places.has_shrunk(delivery):
+                new |= {file.url: file for file in self.places.give(delivery, new.values())}
         settled = self._settled()
         present = known | settled | new
         if self.takes_over:
@@ -76,105 +74,15 @@ class NextEntry:
         back |= known.keys() - index.files.keys()
         again = {*settled, *self._with_lost_files([*removed, *new])}
         whole = self._remakes_all(present, new)
-        if rewritten := [
-            file.place for file in new.values() if self.rules.is_keyed and file.url in self.seen.rewritten
-        ]:
-            # The table does not record that a later file repeated a row, so those files are read with this one.
-            first = 0 if whole else min(rewritten) if self.rules.on_rewrite != "new_delivery" else self.number
-            again |= {url for url, file in known.items() if file.delivery > first}
-        if self.rules.is_keyed and (
-            early := [file.delivery for file in new.values() if file.delivery < index.delivery]
-        ):
-            again |= {
-                url for url, file in known.items() if file.delivery > min(early) and url not in self.seen.rewritten
-            }
+        if self.rules.is_keyed and (earliest := min((file.place for file in new.values()), default=0)):
+            # The table does not record that a later file repeated a row, so those files are read with an earlier one.
+            again |= {url for url, file in known.items() if file.delivery > earliest}
         again = set(known) if whole else again
         discarded = self.seen.given_up(again | back)
         again -= discarded
         files = [file for url, file in present.items() if url in new or url in back or url in again]
         files.sort(key=lambda file: file.delivery)
         return JournalEntry(self.entry_number, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
-
-    def _deliver(self, items: Sequence[S3Object], others: Collection[SourceFile]) -> list[SourceFile]:
-        """Give a delivery its place: the last, unless it corrects a file."""
-        rules, shrunk = self.rules, self._has_shrunk(items)
-        earlier = [self.seen.known[item.url] if shrunk else self.seen.earlier(item) for item in items]
-        old = next(filter(None, earlier), None)
-        if not old and self._is_of_the_past(items[-1]):
-            return self._files(items, earlier, self._place_in_the_past(items), 0)
-        overtaken = old is not None and self._is_overtaken(earlier, others)
-        was_read = old is not None and (rules.by_script or old.version in self.seen.readings)
-        first = 0
-        if old and rules.on_rewrite != "new_delivery" and (overtaken or rules.mode != "snapshot"):
-            if rules.mode == "snapshot" and was_read and not rules.on_rewrite:
-                raise PermanentError(rewrite_message(old.url, rules.mode))
-            if rules.mode == "snapshot" or not was_read:
-                return self._files(items, earlier, old.group, old.first)
-        group = max(self.number + 1, int(items[-1].modified * 1_000_000))
-        if old and rules.mode != "snapshot":
-            first = old.place if overtaken or rules.on_rewrite == "correction" else group
-        self.number = group + len(items) - 1
-        return self._files(items, earlier, group, first)
-
-    def _has_shrunk(self, items: Sequence[S3Object]) -> bool:
-        """Whether a snapshot was written again with fewer parts. One whose parts only expire keeps its times."""
-        files = [self.seen.known.get(item.url) for item in items]
-        pairs = zip(items, files, strict=True)
-        return all(file and file.group_size > len(items) and item.modified > file.modified for item, file in pairs)
-
-    def _is_of_the_past(self, item: S3Object) -> bool:
-        """Whether it was there before the last delivery, and only the settings or a late marker kept it out."""
-        if not self._newest or item.modified >= min(self._newest[0].modified, self.index.delivery / 1_000_000):
-            return False
-        rules, path = self.rules, self.index.sources[-1]
-        if rules.path != path:
-            return path.startswith(rules.path) and not item.url.startswith(path)
-        return not self._last_rules.is_data(item) or (not rules.named and rules.is_part(item.url))
-
-    @cached_property
-    def _last_rules(self) -> SourceRules:
-        return replace(self.rules, exclude=self.index.exclude)
-
-    def _place_in_the_past(self, items: Sequence[S3Object]) -> int:
-        place = max(self._last_in_the_past + 1, int(items[-1].modified * 1_000_000))
-        while not self._places.isdisjoint(range(place, place + len(items))):
-            place += 1
-        self._last_in_the_past = place + len(items) - 1
-        return place
-
-    @cached_property
-    def _places(self) -> set[int]:
-        return {file.delivery for file in self._newest}
-
-    def _files(
-        self, items: Sequence[S3Object], earlier: Sequence[SourceFile | None], group: int, first: int
-    ) -> list[SourceFile]:
-        files = []
-        for number, (item, old) in enumerate(zip(items, earlier, strict=True), group):
-            same = self.seen.known.get(item.url) or old
-            # A file that was moved away keeps its name, so a new one in its old place needs another.
-            name = same.name if same else f"{item.url}#{number}" if item.url in self._names else item.url
-            files.append(
-                SourceFile(item.url, item.etag, item.size, item.modified, number, name, group, len(items), first)
-            )
-        return files
-
-    @cached_property
-    def _names(self) -> set[str]:
-        files = chain(self.seen.known.values(), self.index.gone.values())
-        return {file.name for file in files if file.url != file.name}
-
-    @cached_property
-    def _newest(self) -> list[SourceFile]:
-        return sorted(chain(self.index.files.values(), self.index.gone.values()), key=lambda file: -file.delivery)
-
-    def _is_overtaken(self, earlier: Sequence[SourceFile | None], others: Collection[SourceFile]) -> bool:
-        """Whether another delivery came after the place that these files have."""
-        own = [file for file in earlier if file]
-        names, place = {file.name for file in own}, max(file.place for file in own)
-        later = takewhile(lambda file: file.delivery > place, self._newest)
-        rivals = chain(later, (file for file in others if file.delivery > place))
-        return any(file.name not in names and file.group != own[0].group for file in rivals)
 
     def _remakes_all(self, present: dict[str, SourceFile], new: dict[str, SourceFile]) -> bool:
         """A correction may take a key away, and then an earlier file has that key's row."""
@@ -262,12 +170,12 @@ def files_to_read(store: Store, numbers: Collection[int], source: str) -> tuple[
     entries = store.entries_after(min(numbers) - 1)
     asked = [entry for entry in entries if entry.number <= max(numbers)]
     standing = {(file.url, file.delivery) for file in latest_files(entries)}
-    wanted = {
-        file.url for entry in asked for file in entry.files if min(numbers) == 1 or file.url not in entry.discarded
-    }
+    is_reset = min(numbers) == 1
+    passed = {entry.number: set() if is_reset else set(entry.discarded) for entry in asked}
+    wanted = {file.version for entry in asked for file in entry.files if file.url not in passed[entry.number]}
     files = [
         file
         for file in latest_files(asked)
-        if file.url.startswith(source) and file.url in wanted and (file.url, file.delivery) in standing
+        if file.url.startswith(source) and file.version in wanted and (file.url, file.delivery) in standing
     ]
-    return files, min(numbers) == 1 or any(entry.whole for entry in asked)
+    return files, is_reset or any(entry.whole for entry in asked)
