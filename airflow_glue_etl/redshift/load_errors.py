@@ -60,7 +60,7 @@ def explain(
             return RefusedBatch(batch, shrink_message(str(table), "upsert"))
         case "leftovers", _:
             return PermanentError(
-                f"{table} has rows of files that are gone, and they are not one for each ({', '.join(target.key)}). "
+                f"{table} has rows that no file makes again, and they are not one for each ({', '.join(target.key)}). "
                 "Remove the duplicates and the rows with no key, or drop the table, and run again."
             )
         case "rewritten", _:

@@ -46,6 +46,8 @@ class Refusals:
                 *(refusal, len(files), min(files), self._quarantine(batch)),
             )
             self.abandoned.append(batch.number)
+            if self.of_snapshots:  # It may have been what an earlier one gave way to.
+                self.refused.clear()
         else:
             remedy = f" The batch stays pending; `glue-etl batch discard` gives up {batch.id}." if batch else ""
             raise RefusedBatch(refusal.batch, f"{refusal}{remedy} {advice}".strip()) from None
@@ -53,8 +55,9 @@ class Refusals:
     def _mended(self, batch: Manifest, pending: Sequence[Manifest]) -> set[str]:
         if batch.number in self.refused:
             return set()
-        outdone = self.of_snapshots and any(later.id > batch.id and later.sources for later in pending)
-        return {file.name for file in batch.sources} if outdone else read_again(batch, pending)
+        standing = [each for each in pending if not (self.of_snapshots and each.number in self.abandoned)]
+        outdone = self.of_snapshots and any(later.id > batch.id and later.sources for later in standing)
+        return {file.name for file in batch.sources} if outdone else read_again(batch, standing)
 
     def _taken_back(self, pending: Sequence[Manifest]) -> Manifest | None:
         """A batch with a rewritten file that has since been removed."""

@@ -196,7 +196,8 @@ def _is_doubtful(snapshot, earlier, settings):
     stored = {row.key for delivery in earlier[-1:] for row in rows_of(delivery, settings)}
     deletes_much = 2 * len(stored - {row.key for row in rows}) >= max(len(stored), 1)
     lacks_a_column = not settings.optional and any("note" not in file.header for file in snapshot.files)
-    return not rows or any(row.bad for row in rows) or deletes_much or lacks_a_column
+    may_not_widen = settings.sql and "amount" not in settings.declared
+    return not rows or any(row.bad for row in rows) or deletes_much or lacks_a_column or may_not_widen
 
 
 class Model:
@@ -273,7 +274,7 @@ class Model:
     def confirm(self, found):
         readings = {reading for reading, expected in self.tables() if expected == found}
         if readings:
-            self.standing.update(self.pending[-1:] if self.settings.dated_snapshots else ())
+            self.standing |= {*self.pending[-1:]} - self.gone if self.settings.dated_snapshots else set()
             self.readings, self.pending, self.lost_table = readings, [], False
         return bool(readings)
 

@@ -244,11 +244,12 @@ class Player:
             ]
             if not (self.mends and any(map(self._mend, named))):
                 self._set(**{"max_bad_rows": "100%"} if "max_bad_rows" in message else {"quarantine": True})
-        elif "drop the table and run" in message and self.route.columns():
+        elif re.search("drop the table,? and run", message) and self.route.columns():
             self._finish_runs()
             self.world.sql(f"DROP TABLE {self.route.table}")
+            self.model.lose_table()
             conf.pop("accept", None)
-            return self._follow(message, conf)
+            return self._follow(message, conf) if "and run with" in message else {}
         elif re.search("is older.*deliver a newer snapshot", message) and self.mends:
             self._deliver_newer_snapshot()
         elif "accept" in message and not conf.get("accept"):

@@ -159,9 +159,12 @@ class OnSpark(ToRedshift):
 
 
 class ThroughS3(ToRedshift):
-    """A table in S3, and a pipeline that loads it into Redshift."""
+    """A table in S3, and a pipeline that loads it into Redshift. That one declares only the types that change."""
+
+    first_types = None
 
     def declare(self, settings):
+        self.first_types = types(settings) if self.first_types is None else self.first_types
         world, files = self.world, {"path": self.world.source, **source(settings)}
         self.first = layer(world, "lake", None, target(settings), source=files, **reading(settings))
         upstream = {"source": {"pipeline": self.first.name}, "upstream": self.first.pipeline}
@@ -171,6 +174,7 @@ class ThroughS3(ToRedshift):
             target=world.pipeline.target,
             aws=world.pipeline.aws,
             redshift=world.pipeline.redshift,
+            columns={name: kind for name, kind in types(settings).items() if name not in self.first_types},
             **upstream,
         )
         self.others = [world]

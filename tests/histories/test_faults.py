@@ -27,7 +27,7 @@ class Fault(NamedTuple):
 
 FAULTS = {
     "a moved file is a new one": Fault(
-        "runtime.store.recognition.Recognition._recognise", None, 638, r"Settings\(mode='append'.*player\.move"
+        "runtime.store.recognition.Recognition._recognise", None, 1, r"Settings\(mode='append'.*player\.move"
     ),
     "an appended file's rewrite replaces its rows": Fault(
         "redshift.sql.transaction.only_grown",

@@ -260,3 +260,17 @@ def test_a_snapshots_row_in_quarantine_leaves_that_of_the_snapshot_before_howeve
     story.set(settings={"on_bad_rows": "quarantine"}, mode="snapshot").load("1.csv", "1,1 2,1")
     getattr(story.put("2.csv", "1,2 2,2"), timing)()
     assert story.put("3.csv", "1,3 2,bad").run() == "1,3 2,2"
+
+
+def test_a_refused_snapshot_does_not_give_way_to_one_that_is_removed(story):
+    story.set(mode="snapshot", version="value").load("1.csv", "1,1 2,1 3,1").put("2.csv", "1,2").put("3.csv", "").seal()
+    story.world.remove("3.csv")
+    assert story.stops("over half").put("4.csv", "1,4 2,4").run() == "1,4 2,4"
+
+
+def test_a_snapshot_under_a_new_key_leaves_the_stored_row_of_one_in_quarantine(story):
+    header, settings = "id,shop,value", {"on_bad_rows": "quarantine"}
+    story.set(settings=settings, mode="snapshot").load("1.csv", "1,n,1 2,n,1", header).put(
+        "1.csv", "1,n,2 2,n,x", header
+    )
+    assert story.set(settings=settings, mode="snapshot", key=["id", "shop"]).run(bookmark="reset") == "1,2 2,1"

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad, lower
 from airflow_glue_etl.redshift.sql.remaking import undelivered
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, at_most_half, remove
-from airflow_glue_etl.redshift.sql.schema import Field
+from airflow_glue_etl.redshift.sql.schema import Field, TableColumns
 from airflow_glue_etl.redshift.sql.staging import Staging
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import check, quote
-from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS
+from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS, match_names
 from airflow_glue_etl.runtime.store.records import Manifest
 
 _SPARED = "_glue_etl_spared"
@@ -18,25 +18,25 @@ QuarantinedKeys = Sequence[Mapping[str, str] | None]
 """The key of each row in quarantine, as text; None where it cannot be read."""
 
 
-def not_spared(target: TargetTable, key: Sequence[Field], staging: Staging, quarantined: QuarantinedKeys) -> str:
+def not_spared(target: TargetTable, columns: TableColumns, staging: Staging, quarantined: QuarantinedKeys) -> str:
     """Whether a stored row's key is not among those in quarantine."""
+    key = [Field(name, stored, columns[stored]) for name, stored in match_names(target.key, columns).items()]
     spared = [{f"k{n}": each.get(field.name) for n, field in enumerate(key)} for each in quarantined if each]
-    if not spared:
+    if not spared or len(key) < len(target.key):
         return "TRUE"
-    columns = ", ".join(f"{column} varchar({MAX_TEXT_BYTES})" for column in spared[0])
-    staging.stage_records(f"CREATE TEMP TABLE {_SPARED} ({columns})", _SPARED, spared)
+    definitions = ", ".join(f"{column} varchar({MAX_TEXT_BYTES})" for column in spared[0])
+    staging.stage_records(f"CREATE TEMP TABLE {_SPARED} ({definitions})", _SPARED, spared)
     values = (f"k{n}" if f.type.kind in TEXTS else f"CAST(k{n} AS {f.type})" for n, f in enumerate(key))
     pairs = (f"{quote(target.table.name)}.{quote(f.stored)} = {value}" for f, value in zip(key, values, strict=True))
     return f"NOT EXISTS (SELECT 1 FROM {_SPARED} WHERE {' AND '.join(pairs)})"
 
 
-def remove_missing(
-    load: KeyedLoad, staging: Staging, batch: Manifest, quarantined: QuarantinedKeys, accept: bool
-) -> Steps:
+def remove_missing(load: KeyedLoad, unspared: str, batch: Manifest, has_keyless: bool, accept: bool) -> Steps:
+    """`has_keyless` is whether a row in quarantine has a key that cannot be read."""
     table, number = load.target.table, batch.number
-    missing = f"{undelivered(load)} AND {not_spared(load.target, load.key, staging, quarantined)}"
+    missing = f"{undelivered(load)} AND {unspared}"
     guards = [at_most_half("shrink", table, f"SELECT total FROM {REMOVED}", number)]
-    if None in quarantined:
+    if has_keyless:
         guards.append(check("unreadable", "MAX(total) = 0", REMOVED, number))
     if load.version and batch.sources[0].etag:  # A database is always read as it is now.
         ours, theirs = quote(load.version.name), quote(load.version.stored)

@@ -16,7 +16,6 @@ from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, not_spared, 
 from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check
-from airflow_glue_etl.runtime.columns import match_names
 from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
 
@@ -135,21 +134,20 @@ class _Load:
             if not given.accept:
                 problem = f"The snapshot {batch.sources[0].url} has no rows, so loading it would empty {target.table}."
                 raise RefusedBatch(batch.number, f"{problem} {ACCEPT_ADVICE}")
-            key = [Field(n, s, self.table.columns[s]) for n, s in match_names(target.key, self.table.columns).items()]
-            spared = () if given.reshaped or len(key) < len(target.key) else given.quarantined
-            return (
-                remove(target.table, not_spared(target, key, self.staging, spared), batch.number)
-                if self.table.columns
-                else Steps()
-            )
+            return remove(target.table, self._not_spared(), batch.number) if self.table.columns else Steps()
         load = KeyedLoad(target, self.fields, rows)
         written = Steps(load.write(), load.tallies())
         if given.reshaped:
             guard = remaking.keeps_half(target, remaking.undelivered(load), batch.number)
-            emptied = remove(target.table, "TRUE", batch.number, *[guard] * (not given.accept))
-            return emptied + Steps(self._judge(load)) + written
+            emptied = remove(target.table, self._not_spared(), batch.number, *[guard] * (not given.accept))
+            return emptied + Steps([remaking.leftovers_fit(load), *self._judge(load)]) + written
         judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *self._judge(load)])
-        return judged + remove_missing(load, self.staging, batch, given.quarantined, given.accept) + written
+        return (
+            judged + remove_missing(load, self._not_spared(), batch, None in given.quarantined, given.accept) + written
+        )
+
+    def _not_spared(self) -> str:
+        return not_spared(self.target, self.table.columns, self.staging, self.given.quarantined)
 
     def by_key(self) -> Steps:
         target, given = self.target, self.given
