@@ -37,7 +37,8 @@ class ScriptInput:
 
     def require_one_snapshot(self) -> None:
         complete, waiting = self.rules.deliveries(self.objects)
-        if (count := len(complete) + bool(waiting)) > 1:
+        excluded = any(item.url in self.index.gone and not self.rules.is_data(item) for item in self.objects)
+        if (count := len(complete) + bool(waiting) + excluded) > 1:  # `exclude` does not bind the script
             raise PermanentError(
                 f"{self.rules.path} holds {count:,} snapshots, and a script that reads them all would load their "
                 f"union. To load the newest, {_NAME_THE_FILES}; or keep only the newest there. If the script's output "

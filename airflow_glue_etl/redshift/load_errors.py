@@ -11,7 +11,7 @@ from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
-from airflow_glue_etl.runtime.store.table_rules import rewrite_message, shrink_message
+from airflow_glue_etl.runtime.store.table_rules import RESET, rewrite_message, shrink_message
 
 _NULL_ADVICE = ". If it may be empty, drop the table or make it again without NOT NULL there."
 
@@ -43,10 +43,12 @@ def explain(
                 f"{table} already holds more than one row for some values of ({', '.join(target.key)}). "
                 "Remove the duplicates, or correct the key."
             )
-        case "tied", _:
-            return PermanentError(
+        case "tied", _ if suspect:
+            return RefusedBatch(
+                suspect,
                 f"The script wrote different rows for one key of {table}, and nothing says which is the newest. "
-                "Set target.version to a column that does, or keep one row for each key in the script."
+                "Set target.version to a column that does. Or have the script keep one row for each key, or name each "
+                f"row's file in job.source_file_column; then give up this batch, and run with {RESET}.",
             )
         case "shrink", int(batch):
             return RefusedBatch(batch, shrink_message(str(table), "snapshot"))

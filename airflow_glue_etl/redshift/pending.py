@@ -59,7 +59,10 @@ def read_backlog(
     logged = {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
 
     def has_last_rows() -> bool:
-        return has_rows(warehouse, target, f"{DELIVERY} >= {_last_written(store, logged, sealed)}")
+        first, last = _last_written(store, logged, sealed)
+        # Only appended rows are never replaced by those of another feed.
+        upper = f" AND {DELIVERY} <= {last}" if last and target.mode == "append" else ""
+        return has_rows(warehouse, target, f"{DELIVERY} >= {first}{upper}")
 
     # A table of another OID that has our last rows is a deep copy. One of the same OID with none was emptied by hand.
     is_another = receipt.table_id not in (0, table_id) and receipt.first_load == totals.first_load
@@ -84,15 +87,16 @@ def has_rows(warehouse: Warehouse, target: TargetTable, condition: str = "TRUE")
     return bool(warehouse.run([f"SELECT 1 FROM {target.table.sql} WHERE {condition} LIMIT 1"])[0])
 
 
-def _last_written(store: Store, entries: dict[str, LedgerEntry], sealed: Sequence[str]) -> int:
-    """The first delivery of the last batch that wrote more rows than have been deleted since."""
+def _last_written(store: Store, entries: dict[str, LedgerEntry], sealed: Sequence[str]) -> tuple[int, int]:
+    """The first and last delivery of the last batch that wrote more rows than have been deleted since."""
     deleted = 0
     for batch, entry in sorted(entries.items(), reverse=True):
         if entry["inserted"] + entry["updated"] > deleted:
             [manifest] = store.manifests([batch], "sealed" if batch in sealed else "history")
-            return min((file.place for file in manifest.sources), default=0)
+            places = [place for file in manifest.sources for place in (file.place, file.delivery)]
+            return min(places, default=0), max(places, default=0)
         deleted += entry["deleted"]
-    return 0
+    return 0, 0
 
 
 def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:

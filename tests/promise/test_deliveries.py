@@ -283,3 +283,10 @@ def test_a_rewrite_with_no_higher_version_may_still_undo_a_later_file(story, tar
     story.set(**target).load("jan.csv", "2,1,U,a", header).load("feb.csv", "1,5,U,b", header)
     story.put("jan.csv", f"2,1,U,a {rewritten}", header).stops("on_rewrite")
     assert story.set({"on_rewrite": "correction"}, **target).run() == corrected
+
+
+@pytest.mark.parametrize("folder", ["feb", "new/jan"])
+def test_a_part_that_is_the_same_as_in_the_last_snapshot_is_loaded_with_its_own(story, folder):
+    story.set(mode="snapshot").put("jan/part-0", "1,a").put("jan/part-1", "2,a 3,a").put("jan/_SUCCESS", "").run()
+    story.put(f"{folder}/part-0", "1,a").put(f"{folder}/part-1", "2,b 3,b").put(f"{folder}/_SUCCESS", "")
+    assert story.run() == "1,a 2,b 3,b"

@@ -206,14 +206,17 @@ def test_appending_files_that_another_tool_has_loaded_stops(story, cure):
     world = story.set(mode="append").world
     world.sql(f"CREATE SCHEMA {world.name}")
     world.sql(f"CREATE TABLE {world.table} (id bigint, value varchar(9))")
-    world.sql(f"INSERT INTO {world.table} VALUES (1, 'a'), (2, NULL)")
+    world.sql(f"INSERT INTO {world.table} VALUES (1, ' a'), (2, '')")
     story.put("1.csv", "1,a,x 2,,y", "id,value,more").put("2.csv", "1,a,x 3,c,x", "id,value,more")
     story.stops("would double").stops("would double")
     if cure == "remove":
         world.remove("1.csv")
     elif cure == "delete":
         world.sql(f"DELETE FROM {world.table}")
-    assert story.run(accept=cure == "accept") == ("1,a 1,a 1,a 2, 2, 3,c" if cure == "accept" else "1,a 1,a 2, 3,c")
+    assert (
+        story.run(accept=cure == "accept")
+        == {"accept": "1, a 1,a 1,a 2, 2, 3,c", "remove": "1, a 1,a 2, 3,c", "delete": "1,a 1,a 2, 3,c"}[cure]
+    )
 
 
 def test_a_moved_file_is_not_doubled_once_the_journal_is_lost(story):
@@ -274,3 +277,19 @@ def test_a_snapshot_under_a_new_key_leaves_the_stored_row_of_one_in_quarantine(s
         "1.csv", "1,n,2 2,n,x", header
     )
     assert story.set(settings=settings, mode="snapshot", key=["id", "shop"]).run(bookmark="reset") == "1,2 2,1"
+
+
+def test_a_day_that_a_restored_table_lacks_is_appended_again_when_its_task_is_cleared(story):
+    def load(day):
+        story.put(f"dt={day}/a.csv", f"{day},a").world.merge(
+            source=f"{world.source}dt={day}/", mode="append", key=()
+        ).run()
+
+    world = story.world
+    load(1)
+    world.sql(f"CREATE TABLE {world.name}.older AS SELECT * FROM {world.table}")
+    load(2)
+    world.sql(f"DROP TABLE {world.table}")
+    world.sql(f"ALTER TABLE {world.name}.older RENAME TO orders")
+    load(3), load(2), load(1)
+    assert story.table() == "1,a 2,a 3,a"

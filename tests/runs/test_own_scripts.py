@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
+from airflow_glue_etl.runtime.store.retention import discard
 from tests.harness import ROLE, counts, csv, dying
 
 APPEND = {"mode": "append"}
@@ -137,3 +138,25 @@ def test_different_rows_for_one_key_need_different_versions(world):
     with pytest.raises(AirflowFailException, match="nothing says which is the newest"):
         world.run()
     assert world.rows() == [(1, "c")]
+
+
+def test_a_batch_with_different_rows_for_one_key_can_be_given_up_for_a_script_that_names_files(world):
+    use_script(world, {})
+    world.deliver("1.csv", csv((1, "a"), (2, "a")))
+    world.deliver("2.csv", csv((1, "b")))
+    with pytest.raises(AirflowFailException, match=r"source_file_column; then give up this batch.*batch discard"):
+        world.run()
+    use_script(world, {}, column="file")
+    discard(world.store, world.store.batch_ids()[0], "tied", "the test")
+    world.run(bookmark="reset")
+    assert world.rows() == [(1, "b"), (2, "a")]
+
+
+def test_excluding_an_old_snapshot_does_not_keep_a_script_from_reading_it(world):
+    use_script(world, {"mode": "snapshot"})
+    world.deliver("1.csv", csv((1, "a")))
+    world.run()
+    use_script(world, {"mode": "snapshot"}, source={"exclude": ["1.csv"]})
+    world.deliver("2.csv", csv((2, "a")))
+    with pytest.raises(AirflowFailException, match="holds 2 snapshots"):
+        world.run()

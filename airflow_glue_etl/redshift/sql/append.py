@@ -7,6 +7,7 @@ from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
+from airflow_glue_etl.runtime.columns import TEXTS
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, SOURCE_FILE
 
 _MOST_COMPARED = 20
@@ -59,15 +60,23 @@ def _side(fields: Sequence[Field], names: Sequence[str]) -> str:
     return "".join(f"{value} c{place}," for place, value in enumerate(values))
 
 
+def _loosely(field: Field, value: str) -> str:
+    """Another tool may have kept the spaces around a text, and loaded an empty one as it is."""
+    return f"NULLIF(TRIM({value}), '')" if field.type.kind in TEXTS else value
+
+
 def not_there_yet(target: TargetTable, fields: Sequence[Field], rows: str, source: str, batch: int) -> str:
     """A check that no file has most of its rows in the table already, under no file's name or one that has left."""
     table, compared = target.table.sql, [field for field in fields if field.type.kind != "super"][:_MOST_COMPARED]
     # A column that this load or a refused one added has no values yet.
-    staged = "".join(f"CASE WHEN f.c{place} > 0 THEN s.{quote(f.name)} END," for place, f in enumerate(compared))
-    filled = "".join(f"COUNT({quote(field.stored)}) AS c{place}," for place, field in enumerate(compared))
+    staged = "".join(
+        f"CASE WHEN f.c{n} > 0 THEN {_loosely(f, 's.' + quote(f.name))} END," for n, f in enumerate(compared)
+    )
+    stored = "".join(f"{_loosely(field, quote(field.stored))} c{n}," for n, field in enumerate(compared))
+    filled = "".join(f"COUNT({quote(field.stored)}) AS c{n}," for n, field in enumerate(compared))
     of_source = f"COALESCE(LEFT(t.{SOURCE_FILE}, {len(source)}) = {literal(source)}, TRUE)"
     both = (
-        f"SELECT {_side(compared, [field.stored for field in compared])}{SOURCE_FILE}, 1 AS stored FROM {table} AS t "
+        f"SELECT {stored}{SOURCE_FILE}, 1 AS stored FROM {table} AS t "
         f"WHERE {of_source} AND NOT {of_file('t', 'TRUE')} UNION ALL "
         f"SELECT {staged}s.{SOURCE_FILE}, 0 FROM {rows} AS s CROSS JOIN (SELECT {filled}COUNT(*) FROM {table}) AS f "
         f"WHERE NOT EXISTS (SELECT 1 FROM {table} AS t WHERE t.{SOURCE_FILE} = s.{SOURCE_FILE})"

@@ -46,6 +46,10 @@ class Recognition:
                 self.copies[item.url] = copy
         if rest := [item for item in items if item.url not in self.known and item.url not in self.copies]:
             self._recognise(rest)
+            # A part that has not changed since another snapshot is still a part of its own.
+            new = (item.url for item in rest if item.url not in self.known and item.url not in self.copies)
+            folders = {_folder(url) for url in new if rules.is_part(url)}
+            self.copies = {url: file for url, file in self.copies.items() if _folder(url) not in folders}
 
     @cached_property
     def rewritten(self) -> set[str]:
@@ -137,7 +141,7 @@ class Recognition:
     def _suspects(self, item: S3Object, alike: dict[tuple[int, str], list[SourceFile]]) -> list[SourceFile]:
         """The likeliest first: the file at its URL, then those at the end of its path, then any that are alike."""
         others = [file for url in self._ends(item) if (file := self.index.at(url)) and file.size == item.size]
-        twin = [f"twin {_base(item.url)}"] if _is_fresh(item) else []
+        twin = [f"twin {_base(item.url)}"] if _is_fresh(item) and not self.of_snapshots else []
         for trait in f"name {_base(item.url)}", f"etag {item.etag}", "vanished", *twin:
             others += alike.get((item.size, trait), [])[:_MOST_SUSPECTS]
         moved = (file for file in others if self._may_have_moved(item, file))
@@ -212,6 +216,10 @@ def _is_fresh(item: S3Object) -> bool:
 
 def _base(url: str) -> str:
     return url.rpartition("/")[2]
+
+
+def _folder(url: str) -> str:
+    return url.rpartition("/")[0]
 
 
 def _labels(path: str) -> list[str]:
