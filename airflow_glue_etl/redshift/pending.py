@@ -59,9 +59,10 @@ def read_backlog(
     logged = {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
 
     def has_last_rows() -> bool:
+        if totals.others_newest and target.mode != "append":  # Another feed may have replaced or deleted them.
+            return has_rows(warehouse, target, f"{DELIVERY} IS NOT NULL")
         first, last = _last_written(store, logged, sealed)
-        # Only appended rows are never replaced by those of another feed.
-        upper = f" AND {DELIVERY} <= {last}" if last and target.mode == "append" else ""
+        upper = f" AND {DELIVERY} <= {last}" if last and totals.others_newest else ""
         return has_rows(warehouse, target, f"{DELIVERY} >= {first}{upper}")
 
     # A table of another OID that has our last rows is a deep copy. One of the same OID with none was emptied by hand.
