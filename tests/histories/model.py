@@ -210,6 +210,8 @@ class Model:
         self.pending = []
         """Those since. At most one of them is a rewrite."""
         self.present, self.lost_table = {}, False
+        self.taken_as = None
+        """What the last rewrite came to, where no setting said."""
         self.accepted = set()
         """Those that were there when the user told a run to load what a guard refuses."""
         self.standing = set()
@@ -273,6 +275,8 @@ class Model:
 
     def confirm(self, found):
         readings = {reading for reading, expected in self.tables() if expected == found}
+        if readings and self.rewrite_is_pending and not self.settings.on_rewrite:
+            self.taken_as = "correction" if self.settings.mode == "append" else "new_delivery"
         if readings:
             self.standing |= {*self.pending[-1:]} - self.gone if self.settings.dated_snapshots else set()
             self.readings, self.pending, self.lost_table = readings, [], False

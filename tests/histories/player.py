@@ -234,6 +234,8 @@ class Player:
         untyped = {name for name in TYPES if f"columns.{name}" in message} - set(settings.declared)
         if "on_rewrite" in message and not settings.on_rewrite and self.model.rewrite_is_pending:
             self._set(on_rewrite=self.meaning)
+        elif "on_rewrite" in message and not settings.on_rewrite and self.model.taken_as:
+            self._set(on_rewrite=self.model.taken_as)  # Under new rules, an old rewrite's meaning may matter.
         elif "optional" in message and not settings.optional:
             self._set(optional=True)
         elif untyped and ("transform" in message or not (self.mends or settings.quarantine)):

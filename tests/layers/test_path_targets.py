@@ -162,3 +162,13 @@ def test_a_corrected_file_keeps_its_place_here_and_downstream(world):
     gold = layer(world, "gold", silver, {"key": ["id"]})
     silver.run(), gold.run()
     assert table_rows(silver) == table_rows(gold) == [(1, "new"), (2, "mended")]
+
+
+def test_a_batch_that_is_sealed_but_not_published_has_brought_its_columns_for_good(world):
+    lake = layer(world, "lake", target={"key": ["id"]}, crawler="never")
+    world.deliver("1.csv", csv((1, "a", "x"), header="id,value,note"))
+    run = lake.dag_run()
+    run.crawl.run(), run.transform.run()
+    world.deliver("1.csv", csv((1, "b")))
+    with pytest.raises(AirflowFailException, match="lacks the column note"):
+        lake.run()

@@ -41,8 +41,16 @@ class FileSource(SourceKind):
         target, job = pipeline.target, pipeline.job
         # Rows that name no file cannot be put in its place, so no file is journalled again for their sake.
         mode = target.mode if target and (job.built_in or job.file_column) else "append"
-        marker, on_rewrite = source.complete_marker, source.on_rewrite
-        self.rules = SourceRules(path, source.exclude, delivery, marker, False, mode, on_rewrite, not job.built_in)
+        self.rules = SourceRules(
+            path,
+            source.exclude,
+            delivery,
+            source.complete_marker,
+            mode=mode,
+            on_rewrite=source.on_rewrite,
+            by_script=not job.built_in,
+            seal_is_final=bool(target and target.path),
+        )
         if not self.crawls:
             name = re.sub(r"\W", "_", f"{pipeline.name}_source".lower())
             self.catalog_table = CatalogTable(pipeline.catalog_database, name)

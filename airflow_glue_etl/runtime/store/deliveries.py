@@ -60,6 +60,8 @@ class SourceRules:
     on_rewrite: str | None = None
     by_script: bool = False
     """Whether a user's script reads the files. It may have read one that no batch names."""
+    seal_is_final: bool = False
+    """Whether a sealed batch is in the table already, as it is for one in S3, and so cannot be refused."""
 
     @property
     def is_keyed(self) -> bool:

@@ -104,7 +104,8 @@ class NextEntry:
 
     def _with_lost_files(self, urls: Iterable[str]) -> set[str]:
         """A file that the table refuses has shaped its batch, and those after it. Without it, they may load."""
-        if not (lost := {self.index.files[url].version for url in urls if url in self.index.files}):
+        lost = {self.index.files[url].version for url in urls if url in self.index.files}
+        if not lost or self.rules.seal_is_final:
             return set()
         self.unloaded = list(
             dropwhile(lambda batch: lost.isdisjoint(f.version for f in batch.sources), _unloaded_batches(self.store))
