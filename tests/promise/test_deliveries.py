@@ -290,3 +290,10 @@ def test_a_part_that_is_the_same_as_in_the_last_snapshot_is_loaded_with_its_own(
     story.set(mode="snapshot").put("jan/part-0", "1,a").put("jan/part-1", "2,a 3,a").put("jan/_SUCCESS", "").run()
     story.put(f"{folder}/part-0", "1,a").put(f"{folder}/part-1", "2,b 3,b").put(f"{folder}/_SUCCESS", "")
     assert story.run() == "1,a 2,b 3,b"
+
+
+def test_a_first_file_that_is_replaced_by_as_many_other_rows_before_its_load_has_not_grown(story):
+    story.set(**APPEND).put("orders.csv", "1,a").seal().put("orders.csv", "2,b")
+    with pytest.raises(Exception, match="on_rewrite"):
+        story.run()
+    assert story.set({"on_rewrite": "new_delivery"}, **APPEND).run() == "1,a 2,b"

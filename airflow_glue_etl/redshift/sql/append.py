@@ -1,6 +1,6 @@
 """Appending: each file's rows go in, in place of those that it gave before."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from airflow_glue_etl.redshift.sql.files import FILES, is_replaced, of_file, same_version
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, deleted_tally
@@ -35,29 +35,30 @@ def append(target: TargetTable, fields: Sequence[Field], rows: str | None, *guar
     return steps + Steps([insert], [inserted])
 
 
-def only_grown(target: TargetTable, compared: Sequence[Field], rows: str | None) -> str:
-    """A check that each rewritten file still has all the rows of its earlier version, as often as that had them."""
+def only_grown(target: TargetTable, fields: Sequence[Field], recent: Collection[str], rows: str | None) -> str:
+    """A check that each rewritten file still has all the rows of its earlier version, as often as that had them.
+
+    `recent` are the columns that an earlier version may have lacked. They count only where it has a value.
+    """
     earlier = f"{target.table.sql} AS t WHERE {of_file('t', is_replaced('t') + ' AND NOT ' + same_version('t'))}"
     if not rows:
         return check("rewritten", "COUNT(*) = 0", earlier)
-
-    stored, staged = (_side(compared, names) for names in ([f.stored for f in compared], [f.name for f in compared]))
+    stored = staged = filled = places = ""
+    for place, field in enumerate(fields):
+        old, new = (
+            f"JSON_SERIALIZE({quote(n)})" if field.type.kind == "super" else quote(n)
+            for n in (field.stored, field.name)
+        )
+        if field.name in recent:
+            filled, new = f"{filled}COUNT({old}) _c{place},", f"CASE WHEN _c{place}>0 THEN {new} END"
+        stored, staged, places = f"{stored}{old} c{place},", f"{staged}{new},", f"{places}c{place},"
+    files = f"SELECT {filled}{SOURCE_FILE} AS _file FROM {earlier} GROUP BY {SOURCE_FILE}"
     both = (
-        f"SELECT {stored}{SOURCE_FILE}, 1 AS n FROM {earlier} UNION ALL SELECT {staged}{SOURCE_FILE}, -1 FROM {rows} "
-        f"WHERE {SOURCE_FILE} IN (SELECT {SOURCE_FILE} FROM {earlier})"
+        f"SELECT {stored}{SOURCE_FILE}, 1 AS n FROM {earlier} UNION ALL "
+        f"SELECT {staged}{SOURCE_FILE}, -1 FROM {rows} JOIN ({files}) AS f ON _file = {SOURCE_FILE}"
     )
-    places = "".join(f"c{place}," for place in range(len(compared)))
     lacking = f"SELECT 1 AS one FROM ({both}) AS b GROUP BY {places}{SOURCE_FILE} HAVING SUM(n) > 0"
     return check("rewritten", "COUNT(*) = 0", f"({lacking}) AS lacking")
-
-
-def _side(fields: Sequence[Field], names: Sequence[str]) -> str:
-    """The values as `c0`, `c1` and so on, in types that can be grouped."""
-    values = (
-        f"JSON_SERIALIZE({quote(n)})" if f.type.kind == "super" else quote(n)
-        for f, n in zip(fields, names, strict=True)
-    )
-    return "".join(f"{value} c{place}," for place, value in enumerate(values))
 
 
 def _loosely(field: Field, value: str) -> str:

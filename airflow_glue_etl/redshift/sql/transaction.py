@@ -116,8 +116,8 @@ class _Load:
         rewrites = [file.delivery for batch in self.loaded for file in batch.sources if file.first]
         if not target.on_rewrite and self.has_rows_of_files and (rewrites or self.remade_by):
             since = {column.name: column.since for batch in self.filled for column in batch.columns}
-            earlier = [f for f in self.fields if not rewrites or since.get(f.name, 0) < min(rewrites)]
-            guards.append(only_grown(target, earlier, rows))
+            recent = {name for name, first in since.items() if rewrites and first >= min(rewrites)}
+            guards.append(only_grown(target, self.fields, recent, rows))
         if self.remade_by and self.given.changes and not self.given.accept:
             lost = f"(SELECT COALESCE(SUM(total), 0) FROM {REMOVED}) - {sum(batch.rows for batch in self.filled)}"
             guards.append(at_most_half("remade", target.table, lost, self.remade_by))
