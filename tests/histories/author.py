@@ -31,7 +31,8 @@ class Author:
         self.unloads = settings.mode == "snapshot" and self.chance(0.2)
         # These keep their table and their name, as otherwise the types may be guessed afresh from other values.
         self.drifts = self.route not in ("s3", "shared") and settings.format != "parquet" and self.chance(0.25)
-        self.notes = self.pick([0, 0.5, 0.5, 1])
+        # A pipeline leaves alone a column that only another one loads, which the model does not follow.
+        self.notes = self.pick([0, 1, 1, 1] if self.route == "shared" else [0, 0.5, 0.5, 1])
         self.number, self.lines, self.files = 0, [], []
         arguments = (self.route, settings, self.pick(["correction", "new_delivery"]), self.chance(0.6))
         self.script = [f"player = Player(world, {', '.join(map(repr, arguments))})"]
