@@ -104,7 +104,9 @@ class Player:
         columns = self.route.columns()
         self.world.sql(f"DROP TABLE IF EXISTS {self.route.table}")
         if make_again and columns:
-            columns["amount"] = TYPES["amount"]  # the types of a table that the user made are declared, and never widen
+            columns |= {
+                name: TYPES[name] for name in ("amount", "at")
+            }  # A user's types are declared, and never change.
             ours = () if with_our_columns else ("_source_file", "_delivery")
             self._create(self.route.table, {name: kind for name, kind in columns.items() if name not in ours})
         self.model.lose_table()
