@@ -172,3 +172,13 @@ def test_a_batch_that_is_sealed_but_not_published_has_brought_its_columns_for_go
     world.deliver("1.csv", csv((1, "b")))
     with pytest.raises(AirflowFailException, match="lacks the column note"):
         lake.run()
+
+
+def test_a_snapshot_empties_a_column_that_is_no_longer_loaded(world):
+    for number, drop in enumerate([[], ["note"]]):
+        lake = layer(
+            world, "lake", target={"key": ["id"], "mode": "snapshot"}, crawler="never", transform={"drop": drop}
+        )
+        world.deliver(f"{number}.csv", csv((1, number, "x"), header="id,value,note"))
+        lake.run()
+    assert table_rows(lake, "value", "note") == [(1, None)]

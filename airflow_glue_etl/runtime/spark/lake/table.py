@@ -220,6 +220,8 @@ class LakeTable:
 
     def _merge(self, batch: Manifest, version: TableVersion, rows: DataFrame) -> TableVersion:
         since = {column.name: column.since for column in batch.columns}
+        if self.work.spec.mode == "snapshot" or self.work.spec.rules.changes(self.last.rules):
+            since = dict.fromkeys(version.columns, 0) | since  # A column that is no longer loaded becomes NULL.
         counts = write_merged(self.work, rows, since, url := self._url("table"))
         self._note(url)
         counts["superseded"] = batch.rows - sum(counts.values()) + counts["deleted"]
