@@ -130,3 +130,8 @@ def test_a_renamed_pipeline_does_not_go_through_old_snapshots_again(story):
     rules = {"mode": "snapshot", "insert_only": ["value"]}
     story.set(**rules).load("1.csv", "1,a 2,a").load("2.csv", "1,b 2,b 3,b").world.name += "b"
     assert story.set(**rules).world.run()["inserted"] == 0
+
+
+def test_a_row_that_wins_again_after_a_reset_takes_no_value_from_the_row_that_it_beats(story):
+    story.load("1.csv", "1,9").load("2.csv", "1,5,later", "id,value,note").set(version="value")
+    assert story.run("id, value, note", bookmark="reset") == "1,9,"

@@ -76,8 +76,10 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
     ]
 
 
-def keep_later_columns(load: KeyedLoad, batches: Sequence[Manifest], table: Collection[str]) -> list[str]:
-    """A row from before a column's first delivery leaves the stored value as it is."""
+def keep_later_columns(
+    load: KeyedLoad, batches: Sequence[Manifest], table: Collection[str], remakes: bool = False
+) -> list[str]:
+    """A row from before a column's first delivery leaves the stored value, unless it `remakes` what a later one set."""
     rows, kept = load.rows, []
     oldest = min((file.delivery for batch in batches for file in batch.sources), default=0)
     columns = [{column.name: column for column in batch.columns} for batch in batches]
@@ -87,8 +89,9 @@ def keep_later_columns(load: KeyedLoad, batches: Sequence[Manifest], table: Coll
         lacks = [f"{rows}.{DELIVERY} < {since}"] * (since > oldest)
         lacks += [f"{rows}.{BATCH} IN ({','.join(lacking)})"] * bool(lacking)
         if lacks and len(lacking) < len(batches) and field.name not in load.target.implied_optional:
-            name = quote(field.name)
-            kept.append(f"{name} = CASE WHEN {' OR '.join(lacks)} THEN t.{quote(field.stored)} ELSE {rows}.{name} END")
+            name, keeps = quote(field.name), f"({' OR '.join(lacks)})"
+            keeps += f" AND COALESCE(t.{DELIVERY}, 0) < {since}" if remakes and since else ""
+            kept.append(f"{name} = CASE WHEN {keeps} THEN t.{quote(field.stored)} ELSE {rows}.{name} END")
     update = f"UPDATE {rows} SET {', '.join(kept)} FROM {load.target.table.sql} AS t WHERE {load.matching(rows, 't')}"
     return [update] if kept else []
 

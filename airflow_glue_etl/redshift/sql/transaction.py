@@ -160,7 +160,7 @@ class _Load:
         load = KeyedLoad(target, self.fields, rows, given.shared)
         steps = Steps(load.create_tombstones(() if self.forgets_deletions else self.table.tombstones))
         if target.mode == "upsert":
-            steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns)
+            steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns, bool(self.remade_by))
         steps.statements += ordering.both_meanings_agree(load) if in_doubt else []
         steps.statements += [ordering.put_corrections_in_place(rows)] if corrects else []
         if target.mode == "scd2":
