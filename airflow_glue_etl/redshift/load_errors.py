@@ -75,7 +75,8 @@ def explain(
         case "contested", _:
             return PermanentError(
                 f"Another pipeline has loaded later files into {table}, and nothing says whether they or these have "
-                'the newer rows. Set target.version in both, or run with {"accept": true} to let these win.'
+                'the newer rows. Set target.version in both, and run each with {"bookmark": "reset"}. '
+                'Or run with {"accept": true} to let these win.'
             )
         case "there", int(batch):
             return RefusedBatch(

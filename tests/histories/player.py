@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import JOB_STEPS, dying
 from tests.histories.bucket import Bucket, encode
-from tests.histories.model import Delivery, Model, rows_of, without_bad_rows
+from tests.histories.model import Delivery, Model, only_rows, rows_of
 from tests.histories.routes import ROUTES, TYPES
 
 MOST_STOPS = 10
@@ -256,6 +256,10 @@ class Player:
             return self._follow(message, conf) if "and run with" in message else {}
         elif re.search("is older.*deliver a newer snapshot", message) and self.mends:
             self._deliver_newer_snapshot()
+        elif "target.version" in message and self.route.others and not settings.version:
+            self._set(version=True)
+            self._error(self._new_run(0, {"bookmark": "reset"}).finish)
+            return {"bookmark": "reset"}
         elif "accept" in message and not conf.get("accept"):
             self.model.accepted |= self.model.known
             return {"accept": True}
@@ -265,8 +269,6 @@ class Player:
         elif "write _SUCCESS" in message and "" in self.paths and not self.marks_root:
             self.marks_root = True
             self.bucket.put("_SUCCESS")
-        elif "target.version" in message and self.route.others and not settings.version:
-            self._set(version=True)
         else:
             raise Stuck(f"The error offers no way out: {message}")
         return {}
@@ -278,7 +280,7 @@ class Player:
         self.deliver(name, like.with_rows(rows))
 
     def _mend(self, delivery):
-        file = without_bad_rows(delivery.files[0], self.model.settings)
+        file = only_rows(delivery.files[0], self.model.settings, lambda row: not row.bad)
         if len(delivery.files) > 1 or encode(file) in self.bucket.seen:
             return False
         self._finish_runs()

@@ -74,6 +74,16 @@ def test_a_second_pipeline_does_not_guess_what_the_first_left_no_trace_of(story)
     assert other.stops(r"target\.version").run(accept=True) == "1,b"
 
 
+def test_a_version_and_a_reset_of_both_settle_what_two_pipelines_contest(story):
+    other = second_pipeline(story)
+    story.put("1.csv", "1,a,3 2,new,2 2,old,1", WITH_REV, late=True).run()
+    other.put("raw-b/2.csv", "1,b,2", WITH_REV).world.cloud.backdate(story.world.bucket, "raw/raw-b/2.csv", 60)
+    story.load("3.csv", "1,a,3", WITH_REV)
+    other.stops(r'target\.version in both, and run each with {"bookmark": "reset"}')
+    story.set({"exclude": ["raw-b/**"]}, version="rev").run(bookmark="reset")
+    assert other.set(version="rev").run(bookmark="reset") == "1,a 2,new"
+
+
 @pytest.mark.parametrize("ours", ["", ", _source_file varchar(1100), _delivery bigint"])
 @pytest.mark.parametrize("fails_first", [False, True])
 def test_a_table_that_is_made_again_is_loaded_again(story, ours, fails_first):
