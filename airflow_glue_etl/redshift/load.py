@@ -140,7 +140,7 @@ class TableLoad(Work):
         return replace(current, target=str(self.destination), load_seconds=seconds)
 
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
-        require_same_rules(self.store, str(self.target.table), found, receipt.rules, self.rules)
+        require_same_rules(self.store, self.target, found, receipt.rules, self.rules)
 
     def _conclude(self, finished: StatementWatch, found: Backlog, receipt: Receipt) -> None:
         try:

@@ -33,15 +33,17 @@ def newest_snapshot(warehouse: Warehouse, target: TargetTable, found: Backlog) -
     return 0 if goes_back and totals.rows_left > 0 and not has_rows(warehouse, target) else totals.newest_delivery
 
 
-def require_same_rules(store: Store, table: str, found: Backlog, stored: TableRules | None, rules: TableRules) -> None:
+def require_same_rules(
+    store: Store, target: TargetTable, found: Backlog, stored: TableRules | None, rules: TableRules
+) -> None:
     """Unless all rows are about to be made again."""
     if not stored or not (conflict := rules.conflict(stored)):
         return
+    table, start_again = str(target.table), f"Change it back, or drop the table and run with {RESET}."
     if stored.mode == rules.mode == "scd2" and stored.version != rules.version:
-        raise PermanentError(
-            f"The history in {table} is ordered by other rules: {conflict}. Change it back, or drop the table "
-            f"and run with {RESET}."
-        )
+        raise PermanentError(f"The history in {table} is ordered by other rules: {conflict}. {start_again}")
+    if rules.mode == "snapshot" and target.insert_only:  # They come from older snapshots, which no load goes back to.
+        raise PermanentError(f"The insert_only values in {table} were kept by other rules: {conflict}. {start_again}")
     given_up = store.read(DiscardedBatches).batches
     if not any(batch.complete and batch.id not in given_up for batch in found.pending):
         raise PermanentError(conflict_message(table, conflict))

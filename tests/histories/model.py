@@ -120,16 +120,11 @@ def rows_of(delivery, settings):
     return [row for file in delivery.files for row in read(file, settings)]
 
 
-def only_rows(file, settings, wanted):
+def without_bad_rows(file, settings):
     alone = {line: file._replace(lines=(line,)) for line in file.lines}
-    return file._replace(lines=tuple(line for line in file.lines if all(map(wanted, read(alone[line], settings)))))
-
-
-def spared_by(snapshot, earlier, settings):
-    """The part of an earlier snapshot that stays, as the new rows of its keys are in quarantine."""
-    keys = {row.key for row in rows_of(snapshot, settings) if row.bad}
-    files = (only_rows(file, settings, lambda row: row.key in keys) for file in earlier.files)
-    return earlier._replace(files=tuple(files))
+    return file._replace(
+        lines=tuple(line for line in file.lines if not any(r.bad for r in read(alone[line], settings)))
+    )
 
 
 def table(deliveries, settings):
@@ -305,8 +300,6 @@ class Model:
         corrected = [put(earlier[0], earlier), put(latest, earlier), put(latest, [latest])]
         if settings.mode == "snapshot" and latest == place - 1:
             corrected.append(every)  # What a snapshot takes from those before it may be of the corrected version.
-            if settings.insert_only:
-                corrected.append((*every[:latest], spared_by(new, every[latest], settings), *every[place:]))
         elif settings.mode == "snapshot":
             corrected.append(every[:place] + every[place + 1 :])
         if settings.on_rewrite:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from airflow_glue_etl.airflow_support.compat import AirflowException
 from tests.harness import JOB_STEPS, dying
 from tests.histories.bucket import Bucket, encode
-from tests.histories.model import Delivery, Model, only_rows, rows_of
+from tests.histories.model import Delivery, Model, rows_of, without_bad_rows
 from tests.histories.routes import ROUTES, TYPES
 
 MOST_STOPS = 10
@@ -280,7 +280,7 @@ class Player:
         self.deliver(name, like.with_rows(rows))
 
     def _mend(self, delivery):
-        file = only_rows(delivery.files[0], self.model.settings, lambda row: not row.bad)
+        file = without_bad_rows(delivery.files[0], self.model.settings)
         if len(delivery.files) > 1 or encode(file) in self.bucket.seen:
             return False
         self._finish_runs()

@@ -180,7 +180,9 @@ class ThroughS3(ToRedshift):
         self.others = [world]
 
     def tables_agree(self):
-        rows = table_rows(self.first, *COLUMNS)
+        rows = []
+        with suppress(self.world.glue.exceptions.EntityNotFoundException):  # It is made with its first row.
+            rows = table_rows(self.first, *COLUMNS)
         return Counter(_values(dict(zip(COLUMNS, row, strict=True))) for row in rows) == self.rows()
 
 

@@ -66,6 +66,14 @@ def test_a_reset_doubles_no_row_when_the_transform_gives_other_keys(story):
     assert story.stops("delete over half", bookmark="reset").run(accept=True) == "A,1 B,2"
 
 
+def test_a_new_key_for_snapshots_does_not_lose_their_first_values(story):
+    header, rules = "id,value,shop", {"mode": "snapshot", "insert_only": ["value"]}
+    story.set(**rules).load("1.csv", "1,first,n", header).load("2.csv", "1,second,n", header)
+    story.set(**rules, key=["id", "shop"]).stops("insert_only.*drop the table and run", bookmark="reset")
+    story.world.sql(f"DROP TABLE {story.world.table}")
+    assert story.run(bookmark="reset") == "1,first"
+
+
 def test_a_version_may_be_added_beside_deletions(story):
     story.set(delete_when="value = 'gone'").load("1.csv", "1,a,1 2,a,1", "id,value,rev")
     story.load("2.csv", "1,gone,2", "id,value,rev").set(delete_when="value = 'gone'", version="rev")
