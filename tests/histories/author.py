@@ -91,6 +91,7 @@ class Author:
             drop=self.pick([(), (), ("op",), ("note",)]),
             filter=self.route == "spark" and self.chance(0.5),
             sql=self.pick(QUERIES) if self.route == "spark" else None,
+            spares=self.route != "s3",
         )
         return replace(settings, rename="note" not in settings.drop and self.chance(0.2), **self.mode())
 

@@ -60,6 +60,8 @@ class Settings:
     on_rewrite: str | None = None
     format: str = "csv"
     retention_days: int = 7
+    spares: bool = True
+    """Whether a snapshot keeps the stored row of a key in quarantine. A table in S3 asks leave to delete it."""
     table: str = "orders"
     name: str = "first"
 
@@ -146,7 +148,8 @@ def _by_key(deliveries, settings):
             if not row.bad:
                 newest[row.key] = stored[row.key] = _winner(newest.get(row.key), row, settings)
         if settings.mode == "snapshot":
-            stored = {row.key: stored[row.key] for row in rows if row.key in stored}
+            kept = {row.key for row in rows if settings.spares or not row.bad}
+            stored = {key: row for key, row in stored.items() if key in kept}
     return stored
 
 
