@@ -109,8 +109,8 @@ class ToRedshift:
         }
 
     def rows(self):
-        names = list(self.columns())
-        found = self.world.sql(f"SELECT * FROM {self.table}") if names else []
+        # One statement gives both, as an overlapping run may be moving a column to change its type.
+        names, found = self.world.cloud.warehouse.query(f"SELECT * FROM {self.table}") if self.columns() else ([], [])
         rows = [dict(zip(names, row, strict=True)) for row in found]
         if self.settings.mode != "scd2":
             return Counter(map(_values, rows))
