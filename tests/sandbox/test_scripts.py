@@ -282,3 +282,11 @@ def test_stopping_a_run_ends_its_spark_work_and_keeps_its_output(aws):
     aws.until(lambda: not jvm.is_running() or jvm.status() == psutil.STATUS_ZOMBIE, seconds=5)
     assert len(aws.keys("before/part")) == 1
     assert aws.keys("never/") == []
+
+
+def test_a_jvm_is_replaced_before_old_runs_fill_its_heap(aws, monkeypatch):
+    define(aws, "jvm", 'tell("pid", spark._jvm.ProcessHandle.current().pid())')
+    first = told(aws, "jvm")
+    monkeypatch.setattr("airflow_glue_etl.sandbox.spark.scripts.RUNS_OF_ONE_JVM", 2)
+    assert told(aws, "jvm") == first
+    assert told(aws, "jvm") != first

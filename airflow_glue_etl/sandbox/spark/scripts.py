@@ -27,12 +27,19 @@ PYTHON_VARIABLE = "GLUE_ETL_SANDBOX_PYTHON"
 _FOREIGN = ("SPARK_", "PYSPARK_", "HADOOP_", "PYTHONPATH", "AIRFLOW")
 # Glue acts on these itself, and does not hand them to the script.
 _CONSUMED = ("--conf", "--extra-py-files", "--extra-files", "--additional-python-modules")
+# py4j keeps each run's session in the JVM, and a thousand of them fill its heap.
+RUNS_OF_ONE_JVM = 200
 
 
 class Engine(NamedTuple):
     jvm: Process
     driver: Process
     """Has imported what is slow to import, and waits for a script."""
+    runs: int = 0
+
+    def kill(self) -> None:
+        self.jvm.kill()
+        self.driver.kill()
 
 
 class ScriptRunner:
@@ -70,11 +77,10 @@ class ScriptRunner:
         with self._lock:
             self._closed = True
             while self._idle:
-                for process in self._idle.pop():
-                    process.kill()
+                self._idle.pop().kill()
 
     def _on_spark(self, order: Json, run: SimulatedJobRun) -> Json | None:
-        jvm, driver = self._take()
+        jvm, driver, runs = self._take()
         reply = None
         with self._storage.mirror.mounted() as buckets:
             try:
@@ -87,8 +93,8 @@ class ScriptRunner:
             finally:
                 jvm.listener = None
                 driver.kill()
-                if reply and reply["clean"]:
-                    self._keep(jvm)
+                if reply and reply["clean"] and runs + 1 < RUNS_OF_ONE_JVM:
+                    self._keep(jvm, runs + 1)
                 else:
                     jvm.kill()
         return reply
@@ -97,18 +103,17 @@ class ScriptRunner:
         with self._lock:
             while self._idle:
                 engine = self._idle.pop()
-                if all(process.is_alive() for process in engine):
+                if engine.jvm.is_alive() and engine.driver.is_alive():
                     return engine
-                for process in engine:
-                    process.kill()
+                engine.kill()
         return Engine(self._start("jvm.py"), self._start("driver.py", "spark"))
 
-    def _keep(self, jvm: Process) -> None:
+    def _keep(self, jvm: Process, runs: int = 0) -> None:
         with self._lock:
             if self._closed or self._idle:
                 jvm.kill()
             else:
-                self._idle.append(Engine(jvm, self._start("driver.py", "spark")))
+                self._idle.append(Engine(jvm, self._start("driver.py", "spark"), runs))
 
     def _start(self, *arguments: str) -> Process:
         python = os.environ.get(PYTHON_VARIABLE) or sys.executable
