@@ -75,7 +75,7 @@ def explain(
         case "contested", _:
             return PermanentError(
                 f"Another pipeline has loaded later files into {table}, and nothing says whether they or these have "
-                'the newer rows. Set target.version in both, and run each with {"bookmark": "reset"}. '
+                f"the newer rows. Set target.version in both, and run each with {RESET}. "
                 'Or run with {"accept": true} to let these win.'
             )
         case "there", int(batch):

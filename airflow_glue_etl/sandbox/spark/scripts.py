@@ -27,7 +27,7 @@ PYTHON_VARIABLE = "GLUE_ETL_SANDBOX_PYTHON"
 _FOREIGN = ("SPARK_", "PYSPARK_", "HADOOP_", "PYTHONPATH", "AIRFLOW")
 # Glue acts on these itself, and does not hand them to the script.
 _CONSUMED = ("--conf", "--extra-py-files", "--extra-files", "--additional-python-modules")
-# py4j keeps each run's session in the JVM, and a thousand of them fill its heap.
+# Each run's session stays in the JVM, and a thousand of them fill its heap.
 RUNS_OF_ONE_JVM = 200
 
 
