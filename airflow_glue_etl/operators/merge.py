@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from airflow_glue_etl.operators.base import WAREHOUSE_TEMPLATE_FIELDS, AwsWorkOperator, as_list, is_true, settings
@@ -128,6 +127,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
         from airflow_glue_etl.runtime.s3 import split_url
         from airflow_glue_etl.runtime.spec import BAD_ROWS_LIMIT, JobSpec, TransformSpec
         from airflow_glue_etl.runtime.store.deliveries import SourceRules
+        from airflow_glue_etl.runtime.store.feeds import operators_root
 
         destination = self.destination()
         target = destination.target
@@ -145,11 +145,10 @@ class RedshiftStagingMerge(AwsWorkOperator):
             raise PermanentError(f"on_bad_rows is {self.on_bad_rows!r}, but must be fail or quarantine.")
         if not re.fullmatch(BAD_ROWS_LIMIT, str(self.max_bad_rows)):
             raise PermanentError(f"max_bad_rows is {self.max_bad_rows!r}, but must be a share such as 5%, or a count.")
-        staging = (self.staging or f"s3://{split_url(self.source)[0]}").rstrip("/")
-        feed = sha256(f"{destination} {self.source.rstrip('/')}".encode()).hexdigest()[:16]
+        staging = self.staging or f"s3://{split_url(self.source)[0]}"
         spec = JobSpec(
             pipeline=self.task_id,
-            root=f"{staging}/_glue_etl/{feed}/",
+            root=operators_root(staging, str(destination), self.source),
             source=self.source,
             format=self.format.lower(),
             options=_read_options(self.read_options or {}),

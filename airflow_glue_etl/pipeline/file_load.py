@@ -15,6 +15,7 @@ from airflow_glue_etl.redshift.pending import TableLost
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds
 from airflow_glue_etl.runtime.store.folder import Store
@@ -23,7 +24,7 @@ from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SealedEntries
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import new_batch_id
-from airflow_glue_etl.runtime.store.table_rules import RESET
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +43,14 @@ class FileLoad(Work):
     ) -> None:
         super().__init__(aws, attempt)
         self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
+        by_order = spec.mode != "append" and not spec.version
+        self.day = Day.of(self.store, str(destination), rules.path) if by_order else None
         # A task that is run by hand should mend a table that was dropped by hand.
         self.load = TableLoad(
             aws,
             attempt,
             self.store,
-            replace(destination, rules=spec.rules, source=rules.path),
+            replace(destination, rules=spec.rules, source=rules.path, day=self.day),
             accept,
             of_pipeline=False,
         )
@@ -67,13 +70,17 @@ class FileLoad(Work):
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
             feeds = partial(self.load.warehouse.feeds, destination.target.table)
             index, _ = record_deliveries(self.store, rules, objects, feeds, not_before=time.time_ns() // 1000)
+            if self.day and index.delivery:
+                self.day.note(index.delivery)
             afresh = self.load.accept and self.store.read(Receipt, str(self.load.destination)).changes(self.spec.rules)
             self._seal(index, rules.path, 0 if afresh else self.store.read(SealedEntries).through)
             self.memo["source"] = rules.path
         try:
             return self.delegate(self.load, finished)
         except TableLost:
-            log.warning("%s lacks rows that were loaded before, so all files are read again.", self.load.target.table)
+            log.warning(
+                "%s needs more than the kept batches, so all files are read again.", self.load.target.table
+            )
             self._seal(JournalIndex.read(self.store), self.memo["source"], 0)
             return self.delegate(self.load, None)
 
@@ -110,7 +117,7 @@ class FileLoad(Work):
 
 def in_operators_terms(message: str) -> str:
     """The reader's advice names a pipeline's settings. `RedshiftStagingMerge` has them as arguments."""
-    message = message.replace(RESET, "accept=True").replace('{"accept": true}', "accept=True")
+    message = message.replace(RESET, "accept=True").replace(ACCEPT, "accept=True")
     message = re.sub(r" The batch stays pending; `[^`]*` gives up \S+", " Mend the file, or remove it.", message)
     message = re.sub(r"columns\.(\w+): \{optional: true\}", r'optional=["\1"]', message)
     message = re.sub(rf"(?<= )source\.(?=({'|'.join(vars(ReadOptions()))})\b)", "read_options.", message)

@@ -4,10 +4,11 @@ from functools import cached_property
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
+from airflow_glue_etl.runtime.store.batches import readings_of
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
-from airflow_glue_etl.runtime.store.recognition import Recognition, readings_of
+from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import SourceFile, batch_number, latest_files
 
 _NAME_THE_FILES = "have the script name each row's file in a column, and give that as job.source_file_column"
@@ -52,7 +53,8 @@ class ScriptInput:
         files = self.seen.copies | self.seen.known
         again = {item.url: files[item.url] for item in self.objects if item.url in files and item.modified >= read_from}
         versions = {file.version for file in again.values()}
-        others = (file for file in (*self.index.files.values(), *self.index.gone.values()) if file.delivery < offered)
+        every = (*self.index.files.values(), *self.index.gone.values())
+        others = (file for file in every if file.delivery < offered or file.inherited)
         last = max((file.delivery for file in others if file.version not in versions), default=0)
         for url, file in again.items():
             if (file.delivery if self.rules.on_rewrite == "new_delivery" else file.place) < last:

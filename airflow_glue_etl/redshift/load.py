@@ -11,8 +11,8 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.load_errors import explain, explain_widening, was_overtaken
-from airflow_glue_etl.redshift.pending import Backlog, read_backlog
+from airflow_glue_etl.redshift.load_errors import explain, explain_turn, explain_widening, violated, was_overtaken
+from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.refusals import Refusals
 from airflow_glue_etl.redshift.retyping import plan_retyping
 from airflow_glue_etl.redshift.sql.ledger import Ledger
@@ -22,7 +22,12 @@ from airflow_glue_etl.redshift.sql.staging import Scratch
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch
 from airflow_glue_etl.redshift.sql.transaction import Circumstances, LoadPlan, plan_load
 from airflow_glue_etl.redshift.sql.widening import is_narrowed
-from airflow_glue_etl.redshift.stored_rows import current_receipt, newest_snapshot, require_same_rules
+from airflow_glue_etl.redshift.stored_rows import (
+    current_receipt,
+    newest_snapshot,
+    require_no_lost_source,
+    require_same_rules,
+)
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
     MAX_STATEMENTS,
@@ -32,7 +37,9 @@ from airflow_glue_etl.redshift.warehouse import (
     Warehouse,
 )
 from airflow_glue_etl.runtime.errors import GlueEtlError
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
@@ -53,9 +60,11 @@ class Destination:
     retention_days: float = 7
     rules: TableRules = field(default_factory=TableRules)
     source: str = ""
+    day: Day | None = None
+    """Where the order of the days decides between rows."""
 
     def __str__(self) -> str:
-        return f"{self.address}/{self.target.table}"
+        return self.address.of(self.target.table)
 
 
 class TableLoad(Work):
@@ -136,11 +145,16 @@ class TableLoad(Work):
 
     def updated(self, receipt: Receipt, found: Backlog) -> Receipt:
         seconds = self.memo.get("load_seconds", receipt.load_seconds)
-        current = current_receipt(self.store, receipt, found, self.rules)
+        current = current_receipt(self.store, self.target, receipt, found, self.rules)
         return replace(current, target=str(self.destination), load_seconds=seconds)
 
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
-        require_same_rules(self.store, self.target, found, receipt.rules, self.rules)
+        if found.table.dropped and not self.accept:
+            require_no_lost_source(self.warehouse, self.store, self.target)
+        stale = any(batch.rules not in (None, self.rules) for batch in found.pending[-1:])
+        if stale and not (self.of_pipeline or found.entries):  # The operator has no reset to be asked for.
+            raise TableLost(f"The batches for {self.target.table} were made by other rules.")
+        require_same_rules(self.store, self.target, found, receipt, self.rules, self.accept)
 
     def _conclude(self, finished: StatementWatch, found: Backlog, receipt: Receipt) -> None:
         try:
@@ -151,6 +165,8 @@ class TableLoad(Work):
             if finished.statement_id == self.memo.get("retype") and failed.is_permanent:
                 self.memo["retype_failure"] = f"Redshift's answer ({failed.reason.strip()})"
                 return
+            if violated(failed)[0] == "turn":
+                raise explain_turn(self.target, self._out_of_turn(found)) from None
             suspect, example = self.refusals.suspect(found.pending), partial(self._damaged_value, found, receipt)
             error = explain(failed, self.warehouse, self.target, found.pending, suspect, example)
             if not isinstance(error, RefusedBatch):
@@ -162,7 +178,7 @@ class TableLoad(Work):
         ledger, given_up = Ledger(self.target.ledger, self.store.root), self.store.read(DiscardedBatches).batches
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
         limit = min(MAX_BATCHES, len(found.pending))
-        newest = newest_snapshot(self.warehouse, self.target, found) if self.target.mode == "snapshot" else 0
+        newest = newest_snapshot(self.warehouse, self.store, self.target, found)
         while True:
             selection = select(
                 self.target.mode,
@@ -170,6 +186,7 @@ class TableLoad(Work):
                 on_rewrite=self.target.on_rewrite,
                 each_snapshot=each_snapshot_counts(self.target.version, self.target.insert_only),
                 discarded=given_up,
+                outdated=found.outdated,
                 refused=self.refusals.refused,
                 withdrawn=self.refusals.withdrawn(found.pending),
                 newest_delivery=newest,
@@ -207,6 +224,8 @@ class TableLoad(Work):
         changes, totals, source = receipt.changes(self.rules), found.totals, self.destination.source
         # The operator alone orders deliveries by the time of its runs.
         shared = self.of_pipeline and totals.others_newest > 0
+        rewrites = not self.target.on_rewrite and any(f.place < f.delivery for each in batches for f in each.sources)
+        left = JournalIndex.read(self.store).left() if rewrites else ()
         return Circumstances(
             self.accept,
             changes,
@@ -217,9 +236,15 @@ class TableLoad(Work):
             given_up_columns=receipt.columns,
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
+            out_of_turn=bool(self._out_of_turn(found)),
+            last_gone=max((file.delivery for file in left), default=0),
             first_from=source.rstrip("/") + "/" if found.table.columns and not totals.newest_delivery else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
         )
+
+    def _out_of_turn(self, found: Backlog) -> str | None:
+        day, loaded = self.destination.day, found.totals.others_newest
+        return day.out_of_turn(loaded) if day and loaded and not self.accept else None
 
     def _quarantined_keys(self, batch: Manifest) -> QuarantinedKeys:
         objects = self.store.objects

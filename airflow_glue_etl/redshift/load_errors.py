@@ -11,7 +11,7 @@ from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE
-from airflow_glue_etl.runtime.store.table_rules import RESET, rewrite_message, shrink_message
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, rewrite_message, shrink_message
 
 _NULL_ADVICE = ". If it may be empty, drop the table or make it again without NOT NULL there."
 
@@ -85,6 +85,11 @@ def explain(
                 "appending would double them. Delete those rows from the table, or remove the files that it has; "
                 'or run with {"accept": true} if these are new rows.',
             )
+        case "unnamed", _:
+            return PermanentError(
+                f"{table} has rows from a script that name no source file, so these cannot take their place. To make "
+                f"all rows again, drop the table and run with {RESET}. To keep those too, run with {ACCEPT}."
+            )
         case "padded", _ if suspect:
             return RefusedBatch(
                 suspect,
@@ -100,6 +105,15 @@ def explain(
     detail = _NULL_ADVICE if "NULL value" in failed.reason else _copy_errors(failed, warehouse)
     error = failed.for_user(table, detail)
     return RefusedBatch(suspect, str(error)) if suspect and failed.is_bad_value else error
+
+
+def explain_turn(target: TargetTable, other_day: str | None) -> PermanentError:
+    return PermanentError(
+        f"This day is loaded out of turn: {target.table} has had {other_day}, and nothing in the rows says which are "
+        "the newer. To load days in any order, set target.version, which may be a folder such as dt=; then drop the "
+        f"table and its ledger, {target.ledger}, and clear each day's task. Or run with {ACCEPT} to let the files that "
+        "a task saw last win."
+    )
 
 
 def explain_widening(failed: StatementFailed, statement: str) -> PermanentError:

@@ -1,8 +1,10 @@
 """Compare a table's ledger with the sealed batches, to learn what is left to load."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
+from airflow_glue_etl.redshift.copies import has_rows, is_whole
 from airflow_glue_etl.redshift.sql.guesses import Guesses
 from airflow_glue_etl.redshift.sql.ledger import ENTRY, FORMAT_VERSION, Ledger, Totals
 from airflow_glue_etl.redshift.sql.schema import TableState, select_columns, select_table_id
@@ -11,8 +13,10 @@ from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
+from airflow_glue_etl.runtime.store.predecessor import if_allowed
 from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
+from airflow_glue_etl.runtime.store.table_rules import TableRules
 
 
 class TableLost(PermanentError):
@@ -29,6 +33,10 @@ class Backlog:
     pending: list[Manifest] = field(default_factory=list)
     table_id: int = 0
     """The OID of the table that the ledger speaks of."""
+    others_rules: TableRules | None = None
+    """Those of the last load, if another feed made it and this one has made none."""
+    outdated: Collection[str] = ()
+    """The pending batches that a table which is made again goes without."""
 
 
 def read_backlog(
@@ -58,19 +66,22 @@ def read_backlog(
 
     logged = {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
 
-    def has_last_rows() -> bool:
-        if totals.others_newest and target.mode != "append":  # Another feed may have replaced or deleted them.
-            return has_rows(warehouse, target, f"{DELIVERY} IS NOT NULL")
-        first, last = _last_written(store, logged, sealed)
-        upper = f" AND {DELIVERY} <= {last}" if last and totals.others_newest else ""
-        return has_rows(warehouse, target, f"{DELIVERY} >= {first}{upper}")
+    table = replace(found.table, last_load=totals.last_load, tombstones=[row[0] for each in deleted for row in each])
+    is_newcomer = totals.others_newest and not (totals.newest_delivery or receipt.rules)
+    last_loader = _last_loaders_receipt(warehouse, store, target) if is_newcomer else Receipt()
+    known = receipt if receipt.table_id else last_loader
 
-    # A table of another OID that has our last rows is a deep copy. One of the same OID with none was emptied by hand.
-    is_another = receipt.table_id not in (0, table_id) and receipt.first_load == totals.first_load
-    is_another |= not (receipt.target or logged) and totals.rows_left > 0  # A new feed must not hide a change of OID.
-    dropped = totals.rows_loaded > 0 and (DELIVERY not in columns or (is_another and not has_last_rows()))
-    tombstones = [row[0] for answer in deleted for row in answer]
-    table = replace(found.table, last_load=totals.last_load, dropped=dropped, tombstones=tombstones)
+    def has_loaded_rows() -> bool:
+        return DELIVERY in columns and has_rows(warehouse, target, f"{DELIVERY} IS NOT NULL")
+
+    # A table of the same OID that lacks rows was edited by hand.
+    if not totals.rows_loaded or DELIVERY not in columns:
+        dropped = totals.rows_loaded > 0
+    elif known.table_id not in (0, table_id) and known.first_load == totals.first_load:
+        dropped = not is_whole(warehouse, target, table, ledger, totals)
+    else:
+        dropped = not (known.table_id or logged) and totals.rows_left > 0 and not has_loaded_rows()
+    table = replace(table, dropped=dropped, made_again=dropped and not has_loaded_rows())
     entries = {} if dropped else logged
     kept = [batch for batch in sealed if batch > removed]
     if removed and removed not in entries and not _can_rebuild(store, target, kept):
@@ -79,28 +90,32 @@ def read_backlog(
             f'batches that it lacks are no longer kept. Run with {{"bookmark": "reset"}} to read the source again.'
         )
     pending = store.manifests(batch for batch in kept if batch not in entries)
+    outdated = set() if entries else _outdated(target, pending, logged if table.made_again else (), bool(removed))
     if dropped:  # Until a load has begun the ledger afresh, which a failed one has not.
-        return Backlog(table, set_up, entries, Totals(totals.first_load), pending, receipt.table_id or -1)
-    return Backlog(table, set_up, entries, totals, pending, table_id)
+        totals, table_id, last_loader = Totals(totals.first_load), receipt.table_id or -1, Receipt()
+    return Backlog(table, set_up, entries, totals, pending, table_id, last_loader.rules, outdated)
 
 
-def has_rows(warehouse: Warehouse, target: TargetTable, condition: str = "TRUE") -> bool:
-    return bool(warehouse.run([f"SELECT 1 FROM {target.table.sql} WHERE {condition} LIMIT 1"])[0])
+def _outdated(target: TargetTable, pending: Sequence[Manifest], lost: Collection[str], has_gap: bool) -> set[str]:
+    """Those before a reset that its batches would not replace. `has_gap` is whether earlier ones have expired."""
+    read, of_snapshots = [batch for batch in pending if batch.sources], target.mode == "snapshot"
+    resets = [new for old, new in pairwise(read) if new.complete and not (of_snapshots and new.group > old.group)]
+    before = read[: read.index(resets[-1])] if resets else []
+    if not of_snapshots:
+        return {batch.id for batch in before if batch.id in lost and batch.names_no_file}
+    spoils_first_values = target.insert_only and (has_gap or any(batch.rules != resets[-1].rules for batch in before))
+    return {batch.id for batch in before if spoils_first_values}
 
 
-def _last_written(store: Store, entries: dict[str, LedgerEntry], sealed: Sequence[str]) -> tuple[int, int]:
-    """The first and last delivery of the last batch that wrote more rows than have been deleted since."""
-    deleted = 0
-    for batch, entry in sorted(entries.items(), reverse=True):
-        if entry["inserted"] + entry["updated"] > deleted:
-            [manifest] = store.manifests([batch], "sealed" if batch in sealed else "history")
-            places = [place for file in manifest.sources for place in (file.place, file.delivery)]
-            return min(places, default=0), max(places, default=0)
-        deleted += entry["deleted"]
-    return 0, 0
+def _last_loaders_receipt(warehouse: Warehouse, store: Store, target: TargetTable) -> Receipt:
+    for other in (Store(store.objects.client, feed) for feed in warehouse.feeds(target.table)[:1]):
+        with if_allowed(other):
+            return other.read(Receipt, warehouse.address.of(target.table))
+    return Receipt()
 
 
 def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:
     given_up = store.read(DiscardedBatches).batches
     batches = store.manifests(batch for batch in kept if batch not in given_up)
-    return any(batch.complete or (target.mode == "snapshot" and batch.sources) for batch in batches)
+    newest_will_do = target.mode == "snapshot" and not target.insert_only
+    return any(batch.complete or (newest_will_do and batch.sources) for batch in batches)

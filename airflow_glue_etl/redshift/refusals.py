@@ -70,8 +70,7 @@ class Refusals:
     @cached_property
     def _left(self) -> set[str]:
         """The names of the files that have left the source."""
-        index = JournalIndex.read(self.store)
-        return {file.name for file in index.gone.values()} - {file.name for file in index.files.values()}
+        return {file.name for file in JournalIndex.read(self.store).left()}
 
     def _quarantine(self, batch: Manifest) -> str:
         folder = f"{self.store.quarantine_folder(batch.id)}refused/"

@@ -98,7 +98,7 @@ def _read_obstacles(warehouse: Warehouse, target: TargetTable, table: TableState
         [*(query(target.table) for query in queries), catalog.select_stored(target.tombstones)]
     )
     stored = catalog.read_stored(target.table, own)
-    stored += catalog.read_stored(target.tombstones, [] if table.dropped else deleted)
+    stored += catalog.read_stored(target.tombstones, [] if table.made_again else deleted)
     direct = [(column, catalog.View(TableName(schema, name), text)) for column, schema, name, text in views]
     built = {view: list(_built_on(warehouse, view)) for view in {view for _, view in direct}}
     own_keys = list(match_names(target.key, table.guesses).values())

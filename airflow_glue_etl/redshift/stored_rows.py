@@ -2,48 +2,84 @@
 
 from dataclasses import replace
 
-from airflow_glue_etl.redshift.pending import Backlog, has_rows
+from airflow_glue_etl.redshift.copies import has_rows
+from airflow_glue_etl.redshift.pending import Backlog
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.feeds import is_operators
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
+from airflow_glue_etl.runtime.store.predecessor import journals
 from airflow_glue_etl.runtime.store.receipt import Receipt
-from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules, conflict_message
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, TableRules, conflict_message
 
 
-def current_receipt(store: Store, receipt: Receipt, found: Backlog, rules: TableRules) -> Receipt:
+def current_receipt(store: Store, target: TargetTable, receipt: Receipt, found: Backlog, rules: TableRules) -> Receipt:
     """The receipt as the ledger now has it."""
     loaded = {batch for batch, entry in found.entries.items() if entry["state"] == "loaded"}
     if found.table.dropped or not found.table.columns:
         receipt = replace(receipt, rules=None, mixed=[])
     elif new := loaded - receipt.batches.keys():
-        receipt = receipt.after(store.manifests(sorted(new.intersection(store.batch_ids()))), rules)
+        receipt = receipt.after(store.manifests(sorted(new.intersection(store.batch_ids()))), rules, target.insert_only)
     elif receipt.rules is None and found.entries:
         receipt = replace(receipt, rules=rules)
     return replace(receipt, batches=found.entries, table_id=found.table_id, first_load=found.totals.first_load)
 
 
-def newest_snapshot(warehouse: Warehouse, target: TargetTable, found: Backlog) -> int:
+def newest_snapshot(warehouse: Warehouse, store: Store, target: TargetTable, found: Backlog) -> int:
     """The delivery that the table holds. Older ones are not loaded over it."""
+    if target.mode != "snapshot":
+        return 0
     totals, groups = found.totals, {file.group for batch in found.pending for file in batch.sources}
-    if not totals.newest_delivery and totals.others_newest in groups:  # It came with a journal that was taken over.
-        return totals.others_newest
+    if totals.others_newest > totals.newest_delivery:  # It may have come with a journal that was taken over.
+        index = JournalIndex.read(store)
+        if any(file.inherited and file.group == totals.others_newest for file in (index.gone | index.files).values()):
+            totals = totals._replace(newest_delivery=totals.others_newest)
     goes_back = any(batch.complete for batch in found.pending) and max(groups, default=0) < totals.newest_delivery
     return 0 if goes_back and totals.rows_left > 0 and not has_rows(warehouse, target) else totals.newest_delivery
 
 
 def require_same_rules(
-    store: Store, target: TargetTable, found: Backlog, stored: TableRules | None, rules: TableRules
+    store: Store, target: TargetTable, found: Backlog, receipt: Receipt, rules: TableRules, accept: bool
 ) -> None:
     """Unless all rows are about to be made again."""
-    if not stored or not (conflict := rules.conflict(stored)):
+    table, stored, start_again = str(target.table), receipt.rules, f"drop the table and run with {RESET}"
+    if not accept and (conflict := rules.conflict(found.others_rules)):
+        raise PermanentError(
+            f"Another source has loaded {table} by other rules: {conflict}. Change it back; or drop the table and its "
+            f"ledger, {target.ledger}, and load each source again. To keep the stored rows as they are, "
+            f"run with {ACCEPT}."
+        )
+    conflict, changes = rules.conflict(stored), receipt.changes(rules)
+    if not stored or not changes:
         return
-    table, start_again = str(target.table), f"Change it back, or drop the table and run with {RESET}."
     if stored.mode == rules.mode == "scd2" and stored.version != rules.version:
-        raise PermanentError(f"The history in {table} is ordered by other rules: {conflict}. {start_again}")
-    if rules.mode == "snapshot" and target.insert_only:  # They come from older snapshots, which no load goes back to.
-        raise PermanentError(f"The insert_only values in {table} were kept by other rules: {conflict}. {start_again}")
+        raise PermanentError(
+            f"The history in {table} is ordered by other rules: {conflict}. Change it back, or {start_again}."
+        )
     given_up = store.read(DiscardedBatches).batches
-    if not any(batch.complete and batch.id not in given_up for batch in found.pending):
+    remakes = any(batch.complete and batch.id not in given_up for batch in found.pending)
+    # They come from older snapshots, which no load goes back to.
+    if rules.mode == "snapshot" and target.insert_only and (conflict or (remakes and not accept)):
+        change = conflict or f"{' and '.join(changes)} changed since"
+        way_on = "Or change it back." if conflict else f"To keep the stored ones, run with {ACCEPT}."
+        raise PermanentError(
+            f"The insert_only values in {table} were kept by other rules: {change}. To make them again, "
+            f"{start_again}. {way_on}"
+        )
+    if conflict and not remakes:
         raise PermanentError(conflict_message(table, conflict))
+
+
+def require_no_lost_source(warehouse: Warehouse, store: Store, target: TargetTable) -> None:
+    """For a table that was dropped. A pipeline runs again by itself; an operator's past day does not."""
+    others = [feed for feed in warehouse.feeds(target.table) if feed != store.root and is_operators(feed)]
+    if others and target.mode != "snapshot":
+        source = next((index.sources[-1] for _, index in journals(store, others) if index.sources), others[0])
+        raise PermanentError(
+            f"{target.table} was dropped or restored, and other sources had loaded it, such as {source}. Drop "
+            f"{target.ledger} too, and then clear each task that loaded the table. Or run with {ACCEPT} to go on "
+            "without their rows."
+        )

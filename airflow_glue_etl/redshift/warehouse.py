@@ -104,6 +104,10 @@ class Address:
         names = ("Database", "WorkgroupName", "ClusterIdentifier", "DbUser", "SecretArn")
         return {name: value for name, value in zip(names, vars(self).values(), strict=True) if value}
 
+    def of(self, table: TableName) -> str:
+        """A table's name among all warehouses. Stored state is kept under it."""
+        return f"{self}/{table}"
+
     def __str__(self) -> str:
         return f"{self.workgroup or self.cluster}/{self.database}"
 

@@ -110,6 +110,26 @@ def test_a_nested_interval_is_refused(bench):
     assert bench.seal(content, format="parquet", transform=TransformSpec(drop=["v"])) == {"id": [1]}
 
 
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [
+        (pa.list_, lambda n: [None, n]),
+        (lambda t: pa.struct({"n": pa.int8(), "at": t}), lambda n: {"n": 1, "at": n}),
+        (lambda t: pa.map_(pa.string(), pa.list_(t)), lambda n: [("at", [n])]),
+    ],
+    ids=["list", "struct", "map"],
+)
+def test_nor_are_hives_nanoseconds_inside_a_nested_value(bench, kind, value):
+    def deliver(nanoseconds):
+        values = pa.array([None, value(nanoseconds)], kind(pa.timestamp("ns")))
+        return bench.deliver({"id": [1, 2], "v": values}, use_deprecated_int96_timestamps=True)
+
+    with pytest.raises(DataError, match=r"has a time in v that is finer .*nanoseconds: round"):
+        bench.seal(deliver(1_001), format="parquet")
+    assert "00.000001" in bench.seal(deliver(1_001), format="parquet", options={"nanoseconds": "round"})["v"][1]
+    assert "00.000001" in bench.seal(deliver(1_000), format="parquet")["v"][1]
+
+
 def test_hives_nanoseconds_are_not_cut_unasked(bench):
     file = bench.deliver({"id": [1], "v": pa.array([1_001], pa.timestamp("ns"))}, use_deprecated_int96_timestamps=True)
     with pytest.raises(DataError, match=r"has a time in v that is finer .*nanoseconds: round"):

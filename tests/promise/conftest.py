@@ -42,6 +42,15 @@ class Story:
             world.remove(old)
         return self
 
+    def back_up(self):
+        self.world.sql(f"CREATE TABLE {self.world.table}_copy AS SELECT * FROM {self.world.table}")
+        return self
+
+    def put_back(self):
+        self.world.sql(f"DROP TABLE {self.world.table}")
+        self.world.sql(f"ALTER TABLE {self.world.table}_copy RENAME TO orders")
+        return self
+
     def table(self, columns="id, value"):
         rows = self.world.rows(columns)
         return " ".join(",".join("" if cell is None else str(cell) for cell in row) for row in rows)

@@ -297,3 +297,11 @@ def test_a_first_file_that_is_replaced_by_as_many_other_rows_before_its_load_has
     with pytest.raises(Exception, match="on_rewrite"):
         story.run()
     assert story.set({"on_rewrite": "new_delivery"}, **APPEND).run() == "1,a 2,b"
+
+
+@pytest.mark.parametrize("mode", ["upsert", "scd2"])
+def test_a_rewrite_may_undo_what_a_later_file_that_is_gone_repeated(story, mode):
+    story.set(mode=mode).load("jan.csv", "1,a").load("feb.csv", "1,a").world.remove("feb.csv")
+    assert story.put("jan.csv", "1,a 2,new").run() == "1,a 2,new"
+    story.put("jan.csv", "1,b 2,new").stops("on_rewrite")
+    assert "1,b" in story.set({"on_rewrite": "new_delivery"}, mode=mode).run()

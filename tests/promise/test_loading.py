@@ -238,12 +238,46 @@ def test_a_moved_file_is_not_doubled_once_the_journal_is_lost(story):
 
 
 def test_a_table_that_is_put_back_from_an_older_copy_is_loaded_again(story):
-    world = story.set(mode="append").load("1.csv", "1,a").world
-    world.sql(f"CREATE TABLE {world.name}.older AS SELECT * FROM {world.table}")
-    story.load("2.csv", "2,b").world.sql(f"DROP TABLE {world.table}")
-    world.sql(f"ALTER TABLE {world.name}.older RENAME TO orders")
-    assert "was dropped or restored" in problems(world)[0]
+    story.set(mode="append").load("1.csv", "1,a").back_up().load("2.csv", "2,b").put_back()
+    assert "was dropped or restored" in problems(story.world)[0]
     assert story.put("3.csv", "3,c").run() == "1,a 2,b 3,c"
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+@pytest.mark.parametrize(
+    ("target", "second", "table"),
+    [
+        ({"delete_when": "value = 'gone'"}, "1,gone", "2,a 3,a 4,c"),
+        ({"delete_when": "value = 'gone'", "mode": "scd2"}, "1,gone", "2,a 3,a 4,c"),
+        ({"mode": "snapshot", "insert_only": ["value"]}, "2,a 3,a", "1,c 2,a 3,a"),
+    ],
+)
+def test_a_copy_that_lacks_only_deletions_is_told_from_a_deep_copy(story, target, second, table, is_older):
+    story.set(**target).load("1.csv", "1,a 2,a 3,a")
+    story.back_up().load("2.csv", second) if is_older else story.load("2.csv", second).back_up()
+    story.put_back().put("3.csv", "1,c 2,c 3,c" if "insert_only" in target else "4,c")
+    assert bool(story.world.run()["reloaded_batches"]) == is_older
+    if target.get("mode") == "scd2":
+        story.world.sql(f"DELETE FROM {story.world.table} WHERE NOT _is_current")
+    assert story.table() == table
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_copy_that_lacks_another_pipelines_load_is_told_from_a_deep_copy(story, is_older):
+    other = second_pipeline(story)
+    story.load("1.csv", "1,a")
+    other.load("raw-b/2.csv", "2,b")
+    other.back_up().load("raw-b/3.csv", "2,c") if is_older else other.load("raw-b/3.csv", "2,c").back_up()
+    assert bool(story.put_back().put("4.csv", "4,d").world.run()["reloaded_batches"]) == is_older
+    assert other.put("raw-b/5.csv", "5,e").run() == "1,a 2,c 4,d 5,e"
+
+
+def test_a_copy_from_before_a_reset_is_loaded_again_and_its_deleted_keys_stay_so(story):
+    story.set(settings={"retention_days": 0}, **CHANGES).load("1.csv", "1,a,1 2,x,1", WITH_REV)
+    story.load("2.csv", "1,gone,2", WITH_REV).back_up().world.remove("2.csv")
+    story.set({"null_values": ["x"]}, {"retention_days": 0}, **CHANGES).run(bookmark="reset")
+    story.put_back().put("3.csv", "3,c,1", WITH_REV).stops("restored.*reset")
+    assert story.run(bookmark="reset") == "2, 3,c"
 
 
 def test_a_new_pipeline_that_is_first_into_a_table_made_again_does_not_hide_that(story):
@@ -289,17 +323,10 @@ def test_a_snapshot_under_a_new_key_leaves_the_stored_row_of_one_in_quarantine(s
     assert story.set(settings=settings, mode="snapshot", key=["id", "shop"]).run(bookmark="reset") == "1,2 2,1"
 
 
-def test_a_day_that_a_restored_table_lacks_is_appended_again_when_its_task_is_cleared(story):
-    def load(day):
-        story.put(f"dt={day}/a.csv", f"{day},a").world.merge(
-            source=f"{world.source}dt={day}/", mode="append", key=()
-        ).run()
-
-    world = story.world
-    load(1)
-    world.sql(f"CREATE TABLE {world.name}.older AS SELECT * FROM {world.table}")
-    load(2)
-    world.sql(f"DROP TABLE {world.table}")
-    world.sql(f"ALTER TABLE {world.name}.older RENAME TO orders")
-    load(3), load(2), load(1)
-    assert story.table() == "1,a 2,a 3,a"
+def test_a_dropped_table_does_not_take_the_oldest_kept_snapshots_values_for_the_first(story):
+    rules = {"mode": "snapshot", "insert_only": ["value"]}
+    story.set(settings={"retention_days": 0}, **rules).load("1.csv", "1,first").set(**rules).load("2.csv", "1,second")
+    story.world.sql(f"DROP TABLE {story.world.table}")
+    with pytest.raises(AirflowFailException, match=r"no longer kept.*reset"):
+        story.put("3.csv", "1,third").run()
+    assert story.run(bookmark="reset") == "1,first"

@@ -143,3 +143,15 @@ def test_a_renamed_pipeline_does_not_go_through_old_snapshots_again(story):
 def test_a_row_that_wins_again_after_a_reset_takes_no_value_from_the_row_that_it_beats(story):
     story.load("1.csv", "1,9").load("2.csv", "1,5,later", "id,value,note").set(version="value")
     assert story.run("id, value, note", bookmark="reset") == "1,9,"
+
+
+@pytest.mark.parametrize(("accept", "table"), [(False, "1,first"), (True, "1,second")])
+def test_a_reset_does_not_pass_a_snapshots_stored_values_off_as_the_first(story, accept, table):
+    story.set(mode="snapshot").load("1.csv", "1,first").load("2.csv", "1,second")
+    story.set(mode="snapshot", insert_only=["value"]).load("3.csv", "1,third")
+    assert "made by other rules" in notice(story.world)
+    story.stops("insert_only.*drop the table and run.*accept", bookmark="reset")
+    if not accept:
+        story.world.sql(f"DROP TABLE {story.world.table}")
+    assert story.run(bookmark="reset", accept=accept) == table
+    assert notice(story.world) is None

@@ -136,3 +136,20 @@ def test_a_column_that_holds_no_url_cannot_tell_snapshots_apart(script):
 def test_what_needs_each_rows_file_is_refused_without_it(script, target, column):
     with pytest.raises(ValueError, match="source_file_column"):
         script(target, column, on_rewrite="correction")
+
+
+@pytest.mark.parametrize(("accept", "table"), [(False, "1,new 1,old 2,old"), (True, "1,new 1,new 1,old 2,old 2,old")])
+def test_rows_that_name_no_file_are_not_appended_again_unasked(script, accept, table):
+    story = two_months(script({}, None))
+    script(APPEND).stops("name no source file.*drop the table and run.*accept", bookmark="reset")
+    if not accept:
+        story.world.sql(f"DROP TABLE {story.world.table}")
+    assert story.run(bookmark="reset", accept=accept) == table
+
+
+def test_a_renamed_script_whose_rows_name_no_file_does_not_undo_a_file_that_is_gone(script):
+    world = two_months(script({}, None)).world
+    world.remove("feb.csv")
+    world.name += "b"
+    script({}, None).stops(r"would read .*jan\.csv again")
+    assert script({}).run() == "1,new 2,old"

@@ -13,8 +13,9 @@ from airflow_glue_etl.config import Pipeline, Target
 from airflow_glue_etl.pipeline.job_setup import job_spec
 from airflow_glue_etl.pipeline.run_plan import Change, Progress, RunPlan
 from airflow_glue_etl.pipeline.targets.base import LedgerState, LikelyColumns, TargetKind
+from airflow_glue_etl.redshift.copies import has_rows
 from airflow_glue_etl.redshift.load import Destination, TableLoad
-from airflow_glue_etl.redshift.pending import Backlog, TableLost, has_rows, read_backlog
+from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.sql.text import TableName
 from airflow_glue_etl.redshift.warehouse import Address, StatementFailed, Warehouse

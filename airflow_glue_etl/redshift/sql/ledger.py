@@ -74,6 +74,23 @@ class Ledger:
         latest = "GROUP BY feed ORDER BY MAX(load_number) DESC LIMIT 20"
         return f"SELECT feed FROM {self.table.sql} WHERE feed IS NOT NULL {latest}"
 
+    def select_last_write(self) -> str:
+        """Of the last load that wrote more rows than have been deleted since: its newest delivery, the newest before
+        it of its own feed and of any, and the rows deleted since."""
+        before = "ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING"
+        loads = (
+            "SELECT load_number, feed, MAX(delivery) AS newest, SUM(inserted + updated) AS written, "
+            f"SUM(deleted) AS removed FROM {self.table.sql} WHERE state = 'loaded' GROUP BY load_number, feed"
+        )
+        figures = (
+            "SELECT load_number, newest, written, "
+            f"COALESCE(MAX(newest) OVER (PARTITION BY feed ORDER BY load_number {before}), 0) AS own_before, "
+            f"COALESCE(MAX(newest) OVER (ORDER BY load_number {before}), 0) AS all_before, "
+            f"COALESCE(SUM(removed) OVER (ORDER BY load_number DESC {before}), 0) AS since FROM ({loads}) AS loads"
+        )
+        last = "WHERE written > since ORDER BY load_number DESC LIMIT 1"
+        return f"SELECT newest, own_before, all_before, since FROM ({figures}) AS figures {last}"
+
     def lock(self, last_load: int, *others: TableName) -> list[str]:
         """These come first: any other statement would fix the transaction's snapshot before the lock is held."""
         unchanged = f"COALESCE(MAX(load_number), 0) = {last_load}"
@@ -92,7 +109,7 @@ class Ledger:
         given = "\nUNION ALL ".join(
             f"SELECT CAST({batch.number} AS bigint) AS {BATCH}, CAST({literal(batch.id)} AS varchar(256)) AS batch_id, "
             f"CAST({literal(state)} AS varchar(16)) AS state, "
-            f"CAST({max((file.group for file in batch.sources), default=0)} AS bigint) AS delivery, "
+            f"CAST({batch.group} AS bigint) AS delivery, "
             f"{0 if state == 'discarded' else batch.rows} AS sealed, {batch.rows_quarantined} AS quarantined, "
             f"{batch.rows_filtered} AS filtered, {batch.rows_read} AS rows_read"
             for batch, state in batches

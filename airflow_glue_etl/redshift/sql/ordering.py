@@ -6,6 +6,7 @@ from airflow_glue_etl.redshift.sql.files import FILES, of_file
 from airflow_glue_etl.redshift.sql.keyed import JUDGED, KeyedLoad
 from airflow_glue_etl.redshift.sql.removal import Steps, deleted_tally
 from airflow_glue_etl.redshift.sql.schema import Field
+from airflow_glue_etl.redshift.sql.target import IS_CURRENT
 from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, ROW, SOURCE_FILE, Manifest
 
@@ -20,8 +21,11 @@ def put_corrections_in_place(rows: str) -> str:
     return f"UPDATE {rows} SET {DELIVERY} = _f.place FROM {FILES} AS _f WHERE _f.corrects AND {_own_file(rows)}"
 
 
-def both_meanings_agree(load: KeyedLoad) -> list[str]:
-    """A check that each key has the same winner whether a rewritten file goes last or keeps its place."""
+def both_meanings_agree(load: KeyedLoad, last_gone: int) -> list[str]:
+    """A check that each key has the same winner whether a rewritten file goes last or keeps its place.
+
+    A file that is gone, up to the delivery `last_gone`, may have repeated any row that was stored before it.
+    """
     target, rivalry = load.target, [*load.key, *filter(None, [load.version])]
     values = [field for field in load.values if field not in rivalry]
     firsts = [field for field in load.fields if field.name in target.insert_only and field not in rivalry]
@@ -58,6 +62,15 @@ def both_meanings_agree(load: KeyedLoad) -> list[str]:
     pairs = " AND ".join([*keys, *alike(rivalry[len(keys) :]), "a._by_last = 1 AND b._by_place = 1"])
     both = f"{_RIVALS} AS a JOIN {_RIVALS} AS b ON"
     differing = [f"SELECT 1 AS one FROM {both} {pairs} WHERE NOT ({equal})"]
+    if last_gone:
+        as_stored = [same(f"a.{quote(f.name)}", f"t.{quote(f.stored)}", f.type.kind) for f in (*rivalry, *values)]
+        standing = [f"t.{IS_CURRENT}"] * (target.mode == "scd2" and not load.version)
+        rival = " AND ".join([load.matching("a", "t", load.key), *as_stored[len(keys) : len(rivalry)], *standing])
+        differing.append(
+            f"SELECT 1 FROM {_RIVALS} AS a JOIN {target.table.sql} AS t ON {rival} WHERE a._by_last = 1 "
+            f"AND a._place < {last_gone} AND a._last > {last_gone} AND t.{DELIVERY} < {last_gone} "
+            f"AND (a._deleted OR NOT ({' AND '.join(as_stored[len(rivalry) :]) or 'TRUE'}))"
+        )
 
     # Whatever their versions, the order of two rows matters if one clears the key or may be its first.
     swapped = f"{both} {' AND '.join(keys)} AND a._place < b._place AND a._last > b._last"

@@ -25,7 +25,9 @@ class TableState:
     """The origin of each column whose type nobody chose, and of text that a load made."""
     last_load: int = 0
     dropped: bool = False
-    """The ledger speaks of rows in a table that has since been dropped."""
+    """The ledger speaks of rows in a table that has since been dropped, or put back from an older copy."""
+    made_again: bool = False
+    """It was dropped, and has none of its loaded rows, so its deleted keys no longer count either."""
     tombstones: Collection[str] = ()
     """The columns of its table of deleted keys."""
 

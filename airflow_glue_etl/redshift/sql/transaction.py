@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from airflow_glue_etl.redshift.sql import history, ordering, remaking
+from airflow_glue_etl.redshift.sql import history, ordering, remaking, rivals
 from airflow_glue_etl.redshift.sql.append import append, not_there_yet, only_grown
-from airflow_glue_etl.redshift.sql.files import loaded_files, of_file
-from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
+from airflow_glue_etl.redshift.sql.files import loaded_files
+from airflow_glue_etl.redshift.sql.keyed import KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.removal import REMOVED, Steps, at_most_half, remove
 from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableState, plan_layout
@@ -16,7 +16,7 @@ from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, not_spared, 
 from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check
-from airflow_glue_etl.runtime.store.records import DELIVERY, SOURCE_FILE
+from airflow_glue_etl.runtime.store.records import SCRIPT_OUTPUT, SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
 
 
@@ -37,6 +37,10 @@ class Circumstances:
     """Whether another pipeline loads the table too."""
     unnoted_before: int = 0
     """The others' newest delivery, if they have loaded as though the table were theirs alone."""
+    out_of_turn: bool = False
+    """Whether the table has had another day's source that the order of deliveries puts on the wrong side of this."""
+    last_gone: int = 0
+    """The newest delivery that has left the source, if a rewrite has to be held against the later ones."""
     quarantined: QuarantinedKeys = ()
     first_from: str | None = None
     """The source folder, if this is its first load into a table that something else may have filled from it."""
@@ -75,7 +79,7 @@ def plan_load(
     if load.forgets_deletions:
         forget.append(f"DROP TABLE IF EXISTS {target.tombstones.sql}")
     record = ledger.record(table.last_load + 1, task, selection.states, " UNION ALL ".join(changes.tallies) or None)
-    prepare = [*forget, *load.layout.create, *load.layout.origins]
+    prepare = [*forget, *load.layout.create, *load.layout.origins, *load.no_unnamed_rows()]
     statements = [*ledger.lock(table.last_load), *prepare, *load.staging.statements, *changes.statements, record]
     return LoadPlan(load.layout, load.staging, statements)
 
@@ -100,7 +104,14 @@ class _Load:
         self.has_rows_of_files = SOURCE_FILE in table.columns
         complete = [batch.number for batch in self.loaded if batch.complete and self.has_rows_of_files]
         self.remade_by = complete[0] if complete else None
-        self.forgets_deletions = table.dropped or bool(self.layout.create) or (given.conflicting and bool(complete))
+        self.forgets_deletions = table.made_again or bool(self.layout.create) or (given.conflicting and bool(complete))
+
+    def no_unnamed_rows(self) -> list[str]:
+        """A check that the files' rows, which new rules make again, are not stored as a script's output."""
+        named = any(batch.complete and not batch.names_no_file for batch in self.loaded)
+        if not (self.remade_by and self.given.changes and named) or self.given.accept:
+            return []
+        return [check("unnamed", "COUNT(*) = 0", f"{self.target.table.sql} WHERE {SOURCE_FILE} ~ '{SCRIPT_OUTPUT}'")]
 
     def _stage(self, with_files: bool) -> str | None:
         left_out = bool(self.selection.left_out)
@@ -142,6 +153,7 @@ class _Load:
             emptied = remove(target.table, self._not_spared(), batch.number, *[guard] * (not given.accept))
             return emptied + Steps([remaking.leftovers_fit(load), *self._judge(load)]) + written
         judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *self._judge(load)])
+        judged.statements += [check("turn", "COUNT(*) = 0", target.table.sql)] if given.out_of_turn else []
         return (
             judged + remove_missing(load, self._not_spared(), batch, None in given.quarantined, given.accept) + written
         )
@@ -154,26 +166,27 @@ class _Load:
         corrects = any(file.corrects for file in self.files)
         in_doubt = not target.on_rewrite and any(file.is_rewrite and not file.corrects for file in self.files)
         contested = given.unnoted_before and target.mode == "upsert" and not (target.version or given.accept)
-        rows = self._stage(with_files=bool(corrects or in_doubt or contested or self.remade_by))
+        rows = self._stage(with_files=bool(corrects or in_doubt or contested or given.out_of_turn or self.remade_by))
         if not rows:
             return self._remake(None, corrects)
         load = KeyedLoad(target, self.fields, rows, given.shared)
         steps = Steps(load.create_tombstones(() if self.forgets_deletions else self.table.tombstones))
         if target.mode == "upsert":
             steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns, bool(self.remade_by))
-        steps.statements += ordering.both_meanings_agree(load) if in_doubt else []
+        steps.statements += ordering.both_meanings_agree(load, given.last_gone) if in_doubt else []
         steps.statements += [ordering.put_corrections_in_place(rows)] if corrects else []
+        in_turn = [rivals.changes_no_other_source(load)] if given.out_of_turn else []
         if target.mode == "scd2":
             steps += self._remake(load, corrects)
-            judge = [*history.adopt_rows(load), *self._judge(load), *history.drop_repeats(load)]
+            judge = [*history.adopt_rows(load), *self._judge(load), *history.drop_repeats(load), *in_turn]
             closed = history.close_versions(load, every_key=bool(self.remade_by))
             return steps + Steps([*judge, *load.write(), closed], load.tallies())
         steps += self._remake(load, corrects)
         if target.delete_when and (target.version or target.insert_only):
             steps += ordering.clear_deleted(load)
-        steps.statements += self._judge(load)
+        steps.statements += [*self._judge(load), *in_turn]
         steps.statements += [ordering.start_afresh(load)] if load.has_rebirths else []
-        steps.statements += [self._uncontested(load)] if contested else []
+        steps.statements += [rivals.uncontested(load, given.unnoted_before)] if contested else []
         return steps + Steps(load.write(), load.tallies())
 
     def _judge(self, load: KeyedLoad) -> list[str]:
@@ -190,10 +203,3 @@ class _Load:
         if self.table.tombstones and not self.forgets_deletions:
             steps.statements.append(remaking.forget_deletions(target))
         return steps + Steps([remaking.leftovers_fit(load)] if load and given.reshaped else [])
-
-    def _uncontested(self, load: KeyedLoad) -> str:
-        """Another pipeline may have repeated a stored row after our file came, and that left no trace."""
-        changed = f"SELECT * FROM {WINNERS} AND _outcome IN ('updated', 'deleted')"
-        pairs = f"({changed}) AS j JOIN {self.target.table.sql} AS t ON {load.matching('j', 't')}"
-        doubtful = f"j.{DELIVERY} < {self.given.unnoted_before} AND NOT {of_file('t', 'TRUE')}"
-        return check("contested", "COUNT(*) = 0", f"{pairs} WHERE {doubtful}")

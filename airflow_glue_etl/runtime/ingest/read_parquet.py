@@ -44,7 +44,7 @@ def _blocks(file: IO[bytes], piece: Piece, rules: Rules) -> Iterator[Block]:
     periods = {each["field_name"] for each in pandas.get("columns", ()) if "period[" in str(each["numpy_type"])}
     marks = ["PERIOD" if leaf.path in periods else mark for leaf, mark in zip(leaves, marks, strict=True)]
     may_be_finer = rules.spec.options.nanoseconds != "round" and b"org.apache.spark.version" not in notes
-    int96 = [leaf.path for leaf in leaves if leaf.physical_type == "INT96" and leaf.path == leaf.name and may_be_finer]
+    int96 = _with_int96(metadata, leaves) if may_be_finer else []
     # pandas keeps an index of evenly spaced numbers as a note, and not as a column.
     ranges = [each for each in pandas.get("index_columns", ()) if isinstance(each, dict) and each["name"]]
     carried, first = BOOKKEEPING if rules.carries_origin else {}, 1
@@ -107,14 +107,34 @@ def _batches(file: IO[bytes], metadata: Any, number: int, texts: list[int], done
             raise ValueError(f"a row group has {seen:,} of its {count:,} rows")
 
 
+def _with_int96(metadata: Any, leaves: list[Any]) -> list[str]:
+    """The columns that have such a time, at any depth."""
+    if all(leaf.physical_type != "INT96" for leaf in leaves):
+        return []
+    rest = (leaf.physical_type for leaf in leaves)
+    return [each.name for each in metadata.schema.to_arrow_schema() if "INT96" in [*islice(rest, _leaves(each.type))]]
+
+
 def _refuse_nanoseconds(file: IO[bytes], metadata: Any, number: int, header: str) -> None:
     """Hive's and Impala's INT96 may have some, which `_batches` cuts off. Far years wrap around alike on both sides."""
     readers = (pq.ParquetFile(file, metadata=metadata, coerce_int96_timestamp_unit=unit) for unit in ("ns", "us"))
-    for fine, cut in zip(
+    for batches in zip(
         *(each.iter_batches(row_groups=[number], columns=[header], use_threads=False) for each in readers), strict=True
     ):
-        if pc.not_equal(fine[0].cast(pa.int64()), pc.multiply(cut[0].cast(pa.int64()), 1000)).true_count:
-            raise FileFault(f"has a time in {header} that {NANOSECONDS}.")
+        for fine, cut in zip(*(_leaf_arrays(batch[header]) for batch in batches), strict=True):
+            is_int96 = pa.types.is_timestamp(fine.type) and fine.type != cut.type
+            if is_int96 and pc.not_equal(fine.cast(pa.int64()), pc.multiply(cut.cast(pa.int64()), 1000)).true_count:
+                raise FileFault(f"has a time in {header} that {NANOSECONDS}.")
+
+
+def _leaf_arrays(array: Any) -> Iterator[Any]:
+    kind = array.type
+    if pa.types.is_struct(kind):
+        yield from chain.from_iterable(map(_leaf_arrays, array.flatten()))
+    elif pa.types.is_nested(kind):
+        yield from _leaf_arrays((array.view(pa.list_(kind.field(0))) if pa.types.is_map(kind) else array).flatten())
+    else:
+        yield array
 
 
 def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
@@ -130,14 +150,9 @@ def _parted(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
 
 def _repeated_bytes(array: Any) -> int:
     """What its dictionaries come to when they are spelled out."""
-    kind = array.type
-    if pa.types.is_dictionary(kind) and ("string" in str(kind) or "binary" in str(kind)):
-        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
-    if pa.types.is_struct(kind):
-        return sum(map(_repeated_bytes, array.flatten()))
-    if pa.types.is_nested(kind):
-        return _repeated_bytes((array.view(pa.list_(kind.field(0))) if pa.types.is_map(kind) else array).flatten())
-    return 0
+    leaves = (leaf for leaf in _leaf_arrays(array) if pa.types.is_dictionary(leaf.type))
+    texts = (leaf for leaf in leaves if "string" in str(leaf.type) or "binary" in str(leaf.type))
+    return sum(pc.sum(pc.binary_length(leaf.dictionary).take(leaf.indices)).as_py() or 0 for leaf in texts)
 
 
 def _leaves(kind: Any) -> int:

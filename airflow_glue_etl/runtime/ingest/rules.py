@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from airflow_glue_etl.runtime.columns import MAX_TEXT_BYTES, TEXTS, ColumnType, normalise_name, parse_type
 from airflow_glue_etl.runtime.ingest.guess import Guess, widened
 from airflow_glue_etl.runtime.ingest.named_files import NamedFiles
-from airflow_glue_etl.runtime.ingest.names import Naming
+from airflow_glue_etl.runtime.ingest.names import Naming, folder_values
 from airflow_glue_etl.runtime.spec import JobSpec, TransformSpec
 from airflow_glue_etl.runtime.store.notes import Note, TableTypes
 
@@ -131,6 +131,14 @@ class Rules:
         spec = self.spec
         names = [*spec.optional, *(spec.columns if spec.format == "json" and self.for_table else ())]
         return [name for name in names if name not in self._dropped]
+
+    def folder_values(self, url: str) -> dict[str, str | None]:
+        """Those below the source, and those in its own path, as `dt={{ ds }}/`, that are known to be columns."""
+        spec = self.spec
+        above = folder_values(spec.source, "s3://") if url.startswith(spec.source) else {}
+        known = (self.naming.wanted, self.table.columns, self._earlier_names)
+        own = {key: value for key, value in above.items() if any(self.naming.name(key) in each for each in known)}
+        return own | folder_values(url, spec.source)
 
     def role(self, name: str) -> str:
         return "key" if name in self.spec.key else "version" if name == self.spec.version else ""

@@ -7,8 +7,8 @@ from itertools import groupby
 from airflow_glue_etl.runtime.errors import DataError
 from airflow_glue_etl.runtime.ingest.rules import KnownColumns
 from airflow_glue_etl.runtime.spec import JobSpec
+from airflow_glue_etl.runtime.store.batches import readings_of
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.recognition import readings_of
 from airflow_glue_etl.runtime.store.records import Manifest, SourceFile, batch_number, encode, new_batch_id
 
 
@@ -53,9 +53,9 @@ def seal_and_remember(
     if shortcut and manifest.quarantined and manifest.skipped:
         store.objects.delete_under(store.quarantine_folder(manifest.id))
         raise _Incomplete
-    etags = {file.version: file.etag for file in journalled}
-    retagged = [file for file in manifest.sources if file.digest and file.etag != etags.get(file.version, file.etag)]
-    earlier = readings_of(store, retagged)
+    listed = {file.version: file for file in journalled}
+    retagged = [file for file in manifest.sources if file.digest and file.etag != listed.get(file.version, file).etag]
+    earlier = readings_of(store, (listed[file.version] for file in retagged))
     pairs = ((file, earlier[file.version]) for file in retagged if file.version in earlier)
     if groups := {now.group for now, then in pairs if now.size != then.size or then.digest not in ("", now.digest)}:
         store.objects.delete_under(store.quarantine_folder(manifest.id))

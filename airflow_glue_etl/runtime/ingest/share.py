@@ -20,7 +20,6 @@ from airflow_glue_etl.runtime.ingest import blocks
 from airflow_glue_etl.runtime.ingest.bad_rows import ROWS_PER_PIECE
 from airflow_glue_etl.runtime.ingest.blocks import Block, Extent, FileFault, Form, Piece, Values, numbers, only
 from airflow_glue_etl.runtime.ingest.convert import Habit
-from airflow_glue_etl.runtime.ingest.names import folder_values
 from airflow_glue_etl.runtime.ingest.read_csv import read_csv
 from airflow_glue_etl.runtime.ingest.read_json import read_json
 from airflow_glue_etl.runtime.ingest.read_parquet import read_parquet
@@ -75,7 +74,7 @@ def open_piece(client: S3Client, piece: Piece) -> Any:
 def read_blocks(file: IO[bytes], piece: Piece, rules: Rules, extent: Extent) -> Iterator[Block]:
     """The piece's rows with their folders' columns, and NULL for each of `null_values`."""
     spec, naming = rules.spec, rules.naming
-    folders = folder_values(piece.file.url, spec.source)
+    folders = rules.folder_values(piece.file.url)
     nulls = pa.array(spec.options.null_values, pa.string())
     escape = spec.options.escape_character  # The CSV reader matches those that have it, before it unescapes a cell.
     cell_nulls = nulls.filter(pc.invert(pc.match_substring(nulls, escape))) if escape else nulls

@@ -1,6 +1,10 @@
-"""Retention across the folders of one table's sources. One such as `dt={{ ds }}/` never runs again to tidy up."""
+"""The operator's folders for a table's sources, and retention across them.
+
+One such as `dt={{ ds }}/` never runs again to tidy up.
+"""
 
 import logging
+import re
 import time
 from hashlib import sha256
 
@@ -13,6 +17,15 @@ from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.retention import LONGEST_RUN_DAYS, clean_up
 
 log = logging.getLogger(__name__)
+
+
+def operators_root(staging: str, target: str, source: str) -> str:
+    feed = sha256(f"{target} {source.rstrip('/')}".encode()).hexdigest()[:16]
+    return f"{staging.rstrip('/')}/_glue_etl/{feed}/"
+
+
+def is_operators(root: str) -> bool:
+    return bool(re.search(r"/_glue_etl/[0-9a-f]{16}/$", root))
 
 
 def clean_up_other_feeds(store: Store, target: str, days: float) -> None:

@@ -10,13 +10,12 @@ from uuid import uuid4
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
+from airflow_glue_etl.runtime.store.batches import given_up, unloaded_batches
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
-from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.places import Places
-from airflow_glue_etl.runtime.store.predecessor import predecessor
-from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.predecessor import Predecessor
 from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
 
@@ -38,10 +37,10 @@ class NextEntry:
         feeds: Feeds,
         not_before: int = 0,
     ) -> None:
-        self.entry_number = index.number + 1
-        before = None if index.number or rules.named else predecessor(store, rules.path, feeds())
-        self.store, self.index = before or (store, index)
-        self.rules, self.objects, self.takes_over = rules, objects, bool(before)
+        asks = (index.succeeded or not index.number) and not rules.named
+        self.predecessor = Predecessor.find(store, index, rules, feeds()) if asks else None
+        self.store, self.rules, self.objects, self.own_files = store, rules, objects, index.files
+        self.index = self.predecessor.joined(index) if self.predecessor else index
         self.seen = Recognition(self.store, self.index, rules, [item for item in objects if rules.is_data(item)])
         self.places = Places(self.seen, rules, not_before)
         self.unloaded: list[Manifest] = []
@@ -60,8 +59,6 @@ class NextEntry:
                 new |= {file.url: file for file in self.places.give(delivery, new.values())}
         settled = self._settled()
         present = known | settled | new
-        if self.takes_over:
-            return JournalEntry(1, uuid4().hex, path, sorted(present.values(), key=lambda file: file.delivery))
         listed = {item.url for item in self.objects if self.rules.is_data(item)}
         removed = [
             url
@@ -70,19 +67,24 @@ class NextEntry:
         ]
         # The job passes over entries from outside its source path, so a new path journals what it holds afresh.
         moved = index.sources[-1:] != [path]
-        back = {url for url, file in known.items() if moved or index.files.get(url, file).version != file.version}
-        back |= known.keys() - index.files.keys()
+        own = {(url, file.version) for url, file in self.own_files.items()}
+        back = {url for url, file in known.items() if moved or (url, file.version) not in own}
+        if self.predecessor:
+            self.predecessor.require_nothing_left_open(known.values(), [known[url] for url in back])
         again = {*settled, *self._with_lost_files([*removed, *new])}
-        whole = self._remakes_all(present, new)
+        # What another journal's files repeated, or its corrections took away, has left no trace in the table.
+        whole = self._remakes_all(present, new) or bool(self.predecessor and back and self.rules.is_keyed)
         if self.rules.is_keyed and (earliest := min((file.place for file in new.values()), default=0)):
             # The table does not record that a later file repeated a row, so those files are read with an earlier one.
             again |= {url for url, file in known.items() if file.delivery > earliest}
         again = set(known) if whole else again
-        discarded = self.seen.given_up(again | back)
+        discarded = {
+            file.url for file in given_up(self.store, [known[url] for url in again | back], self.seen.of_snapshots)
+        }
         again -= discarded
         files = [file for url, file in present.items() if url in new or url in back or url in again]
         files.sort(key=lambda file: file.delivery)
-        return JournalEntry(self.entry_number, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
+        return JournalEntry(index.number + 1, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
 
     def _remakes_all(self, present: dict[str, SourceFile], new: dict[str, SourceFile]) -> bool:
         """A correction may take a key away, and then an earlier file has that key's row."""
@@ -95,9 +97,7 @@ class NextEntry:
         if self.rules.on_rewrite != "correction" or self.index.on_rewrite == "correction":
             return {}
         rewrites = {url: file for url, file in self.seen.known.items() if file.first and not file.settled}
-        waiting = (
-            {file.version for batch in _unloaded_batches(self.store) for file in batch.sources} if rewrites else ()
-        )
+        waiting = {file.version for batch in unloaded_batches(self.store) for file in batch.sources} if rewrites else ()
         self.seen.read(rewrites.values())
         loaded = self.seen.readings.keys() - waiting
         return {url: replace(file, settled=True) for url, file in rewrites.items() if file.version in loaded}
@@ -108,7 +108,7 @@ class NextEntry:
         if not lost or self.rules.seal_is_final:
             return set()
         self.unloaded = list(
-            dropwhile(lambda batch: lost.isdisjoint(f.version for f in batch.sources), _unloaded_batches(self.store))
+            dropwhile(lambda batch: lost.isdisjoint(f.version for f in batch.sources), unloaded_batches(self.store))
         )
         wanted = {file.version for batch in self.unloaded for file in (*batch.sources, *batch.skipped)}
         return {url for url, file in self.seen.known.items() if file.version in wanted}
@@ -123,13 +123,16 @@ def record_deliveries(
         index = JournalIndex.read(store)
         found = NextEntry(store, index, rules, list(list_objects()), feeds, not_before)
         entry = found.entry()
-        retagged = {url: file for url, file in found.seen.known.items() if index.files.get(url, file) != file}
+        if found.predecessor:
+            found.predecessor.hand_over(store, index, found.index)
+        known = found.index.files
         noted = replace(
-            index,
-            files=index.files | retagged,
+            found.index,
+            files=known | {url: file for url, file in found.seen.known.items() if known.get(url, file) != file},
             copies=found.seen.copies,
             on_rewrite=rules.on_rewrite,
             exclude=list(rules.exclude),
+            succeeded=False,
         )
         if not entry.files and not entry.removed and rules.path in index.sources:
             if noted != index:
@@ -142,9 +145,9 @@ def record_deliveries(
             return index, len(entry.files)
 
 
-def journal_again(store: Store, given_up: str) -> None:
+def journal_again(store: Store, discarded: str) -> None:
     """Have the next run read what a discarded batch passed over, and the files of the batches that it shaped."""
-    batches = [batch for batch in _unloaded_batches(store) if batch.id >= given_up]
+    batches = [batch for batch in unloaded_batches(store) if batch.id >= discarded]
     shaped = batches[1:] if batches and batches[0].known_before is not None else []
     wanted = {file.version for file in chain(*(batch.skipped for batch in batches[:1]), *(b.sources for b in shaped))}
     _forget_columns(store, batches if shaped else batches[:1])
@@ -153,12 +156,6 @@ def journal_again(store: Store, given_up: str) -> None:
         files = [file for file in index.files.values() if file.version in wanted]
         if not files or index.append(store, JournalEntry(index.number + 1, uuid4().hex, index.sources[-1], files)):
             return
-
-
-def _unloaded_batches(store: Store) -> list[Manifest]:
-    """The sealed batches that wait for a load, oldest first."""
-    done = {*store.read(DiscardedBatches).batches, *chain(*(receipt.batches for receipt in store.read_all(Receipt)))}
-    return store.manifests(batch for batch in store.batch_ids() if batch not in done)
 
 
 def _forget_columns(store: Store, batches: Iterable[Manifest]) -> None:

@@ -32,6 +32,8 @@ class JournalIndex(Note):
     on_rewrite: str | None = None
     """The setting of the last run, as is the next."""
     exclude: list[str] = field(default_factory=list)
+    succeeded: bool = False
+    """Whether another journal has taken the source and the table over since that run."""
 
     @classmethod
     def read(cls, store: Store) -> JournalIndex:
@@ -55,6 +57,11 @@ class JournalIndex(Note):
 
     def at(self, url: str) -> SourceFile | None:
         return self.files.get(url) or self.gone.get(url)
+
+    def left(self) -> list[SourceFile]:
+        """The files that have left the source, and were not just moved within it."""
+        names = {file.name for file in self.files.values()}
+        return [file for file in self.gone.values() if file.name not in names]
 
     def append(self, store: Store, entry: JournalEntry) -> bool:
         """Write the journal's next entry. False if another run has written one first."""

@@ -1,27 +1,106 @@
-"""A new journal takes the order of deliveries over from the last one that loaded its source into its table."""
+"""A journal takes over what the last one to load its source into its table knew, as when a pipeline is renamed."""
+
+from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from botocore.exceptions import ClientError
 
-from airflow_glue_etl.runtime.s3 import error_code
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.s3 import S3Object, error_code
+from airflow_glue_etl.runtime.store.batches import given_up, readings_of, unloaded_batches
+from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.records import SourceFile
 
 log = logging.getLogger(__name__)
 
 
-def predecessor(store: Store, source: str, feeds: Iterable[str]) -> tuple[Store, JournalIndex] | None:
-    """`feeds` are the staging folders that have loaded the table, the latest first."""
+@contextmanager
+def if_allowed(other: Store) -> Iterator[None]:
+    """For another feed's folder: a role may be confined to its own."""
+    try:
+        yield
+    except ClientError as error:
+        if error_code(error) not in ("AccessDenied", "NoSuchBucket"):
+            raise
+        log.warning("%s has loaded this table too, and what it knows is out of reach: %s", other.root, error)
+
+
+def journals(store: Store, feeds: Iterable[str]) -> Iterator[tuple[Store, JournalIndex]]:
+    """Those of these staging folders that can be read."""
     for other in (Store(store.objects.client, feed) for feed in feeds):
-        try:
-            index = JournalIndex.read(other)
-        except ClientError as error:
-            if error_code(error) not in ("AccessDenied", "NoSuchBucket"):  # A role may be confined to its own folders.
-                raise
-            log.warning("%s has loaded this table too, and cannot be read to learn which files it knew.", other.root)
-        else:
-            if index.sources[-1:] == [source]:
-                return other, index
-    return None
+        with if_allowed(other):
+            yield other, JournalIndex.read(other)
+
+
+@dataclass(frozen=True)
+class Predecessor:
+    store: Store
+    index: JournalIndex
+    rules: SourceRules
+    """The successor's."""
+
+    @classmethod
+    def find(cls, store: Store, index: JournalIndex, rules: SourceRules, feeds: Iterable[str]) -> Predecessor | None:
+        """`feeds` are the staging folders that have loaded the table, the latest first."""
+        since = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds
+        return next(
+            (cls(*each, rules) for each in journals(store, since) if each[1].sources[-1:] == [rules.path]), None
+        )
+
+    def joined(self, own: JournalIndex) -> JournalIndex:
+        """The successor's index, with the files that it does not know, or knows only in an earlier version."""
+        theirs = self.index.gone | self.index.files
+        news = {url: file for url, file in theirs.items() if file.delivery > own.files.get(url, _NONE).delivery}
+        readings = readings_of(self.store, news.values(), self.rules.mode == "snapshot")
+        for url, file in news.items():
+            if (read := readings.get(file.version)) and read.digest:
+                file = replace(file, etag=read.etag, size=read.size, digest=read.digest)
+            news[url] = replace(file, inherited=bool(read) or self.rules.by_script)
+        present = {url: file for url, file in news.items() if url in self.index.files}
+        return replace(
+            self.index,
+            number=own.number,
+            head=own.head,
+            delivery=max(own.delivery, self.index.delivery),
+            files={url: file for url, file in own.files.items() if url not in news} | present,
+            gone={url: file for url, file in (own.gone | news).items() if url not in present},
+        )
+
+    def require_nothing_left_open(self, known: Iterable[SourceFile], to_read: Collection[SourceFile]) -> None:
+        """The successor reads the files that exist, and only those."""
+        for file in given_up(self.store, to_read, self.rules.mode == "snapshot"):
+            raise PermanentError(
+                f"{file.url} was discarded under {self.store.root}, and this pipeline would load it. Remove it, or "
+                "add it to source.exclude. To load it after all, undo that once a run has succeeded."
+            )
+        present = {file.version for file in known}
+        for batch in unloaded_batches(self.store):
+            for file in batch.sources:
+                if file.version not in present and self.rules.is_data(S3Object(file.url, "", file.size, 0)):
+                    raise PermanentError(
+                        f"{file.url} is gone or changed, and the batch that has its rows has not been loaded. Run "
+                        f"once more with the name and staging that made it, or delete "
+                        f"{self.store.manifest_url(batch.id)} to give it up."
+                    )
+
+    def hand_over(self, store: Store, own: JournalIndex, joined: JournalIndex) -> None:
+        """All but the journal's entry, which comes last, so that a run that dies before it begins again."""
+        store.write(replace(own, gone=joined.gone | joined.files))
+        if self.index.exclude != list(self.rules.exclude):  # They may be two pipelines that share a folder.
+            return
+        for theirs in self.store.read_all(Receipt):
+            ours = store.read(Receipt, theirs.target)
+            store.write(replace(theirs, batches=ours.batches), theirs.target)
+        with if_allowed(self.store):
+            self.store.write(replace(self.index, succeeded=True))
+
+
+_NONE = SourceFile("", "", 0, 0, -1, "", -1)

@@ -1,7 +1,7 @@
 """What S3 knows of a table's ledger, so that a run with nothing new can leave the warehouse asleep."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -49,11 +49,11 @@ class Receipt(Note):
         """The settings in which these rules differ from those that made some of the stored rows."""
         return sorted({*self.mixed, *rules.changes(self.rules)})
 
-    def after(self, batches: Iterable[Manifest], rules: TableRules) -> Self:
+    def after(self, batches: Iterable[Manifest], rules: TableRules, insert_only: Collection[str] = ()) -> Self:
         """With the rules as they are once these batches are loaded. A batch's transform is the one that sealed it."""
         for batch in batches:
             used = replace(rules, recipe=batch.rules.recipe) if batch.rules else rules
-            remade = batch.complete or (rules.mode == "snapshot" and batch.sources)
+            remade = batch.complete or (rules.mode == "snapshot" and batch.sources and not insert_only)
             columns = {column.name for column in batch.columns if column.stored and batch.rows}
             columns.update(() if batch.complete and batch.rows else self.columns)
             self = replace(self, rules=used, mixed=[] if remade else self.changes(used), columns=sorted(columns))

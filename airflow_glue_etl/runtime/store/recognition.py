@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import md5
 
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
+from airflow_glue_etl.runtime.store.batches import readings_of
 from airflow_glue_etl.runtime.store.content import STEP_BYTES, has_digest
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
-from airflow_glue_etl.runtime.store.notes import DiscardedBatches
-from airflow_glue_etl.runtime.store.records import SourceFile, Version, batch_number
+from airflow_glue_etl.runtime.store.records import SourceFile, Version
 
 _SERIAL = re.compile(r"[0-9a-f-]*\d[0-9a-f-]*")
 _LONGEST_MOVE_SECONDS = 900
 _MOST_SUSPECTS = 20
-_CLOCK_SKEW = 3_600_000_000
-_MANIFESTS_AT_ONCE = 50
 
 
 class Recognition:
@@ -100,17 +98,6 @@ class Recognition:
         self.known[item.url] = file
         self._taken.add(file.version)
 
-    def given_up(self, urls: Collection[str]) -> set[str]:
-        """Those of these known files that only a discarded batch has read."""
-        store = self.store
-        discarded = store.read(DiscardedBatches).batches.keys() if urls else set()
-        folders = ("sealed", "history") if discarded else ()
-        batches = (each for at in folders for each in store.manifests(discarded & set(store.batch_ids(at)), at))
-        versions = {file.version for batch in batches for file in batch.sources}
-        files = [self.known[url] for url in urls if self.known[url].version in versions]
-        self.read(files)
-        return {file.url for file in files if file.version not in self.readings}
-
     def _recognise(self, items: Sequence[S3Object]) -> None:
         sizes = {item.size for item in items}
         alike: dict[tuple[int, str], list[SourceFile]] = {}
@@ -179,23 +166,6 @@ class Recognition:
     def read(self, files: Iterable[SourceFile]) -> None:
         """Add these files to `readings`."""
         self.readings = readings_of(self.store, files, self.of_snapshots) | self.readings
-
-
-def readings_of(store: Store, files: Iterable[SourceFile], of_snapshots: bool = False) -> dict[Version, SourceFile]:
-    """These files as the last batch to read each found it. A snapshot that was passed over counts as read."""
-    wanted, readings = {file.version for file in files}, dict[Version, SourceFile]()
-    if not wanted:
-        return readings
-    earliest, given_up = min(delivery for _, delivery in wanted) - _CLOCK_SKEW, store.read(DiscardedBatches).batches
-    for folder in "sealed", "history":
-        ids = [each for each in store.batch_ids(folder) if batch_number(each) > earliest and each not in given_up]
-        while ids and not wanted <= readings.keys():
-            ids, newest = ids[:-_MANIFESTS_AT_ONCE], ids[-_MANIFESTS_AT_ONCE:]
-            for batch in reversed(store.manifests(newest, folder)):
-                for file in (*batch.sources, *(batch.skipped if batch.sources and of_snapshots else ())):
-                    if file.version in wanted:
-                        readings.setdefault(file.version, file)
-    return readings
 
 
 def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:

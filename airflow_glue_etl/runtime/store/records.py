@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ BOOKKEEPING = {SOURCE_FILE: "varchar(1100)", DELIVERY: "bigint", ROW: "bigint", 
 """The columns that follow the data's own in every Parquet file of a batch, in this order."""
 REASON = "_reason"
 """The column that says why a row is in quarantine."""
+SCRIPT_OUTPUT = "/outputs/[0-9]{16}-"
+"""Matches the `_source_file` of a script's row that names no file."""
 
 
 def encode(document: Mapping[str, Any], version: int = 1) -> bytes:
@@ -67,6 +70,8 @@ class SourceFile:
     """Of the content, once a batch has read it."""
     settled: bool = False
     """Whether it is a rewrite that was loaded before `correction` was set, and so stays a delivery of its own."""
+    inherited: bool = False
+    """Whether it was read under a journal that this one has taken over. Then it has that reading's digest."""
 
     @property
     def version(self) -> Version:
@@ -179,6 +184,16 @@ class Manifest:
     @property
     def number(self) -> int:
         return batch_number(self.id)
+
+    @property
+    def group(self) -> int:
+        """Its newest delivery; of a snapshot, the first part's."""
+        return max((file.group for file in self.sources), default=0)
+
+    @property
+    def names_no_file(self) -> bool:
+        """Whether it is a script's output, whose rows do not say which source file they are from."""
+        return all(re.search(SCRIPT_OUTPUT, file.name) for file in self.sources)
 
     @property
     def rows_quarantined(self) -> int:

@@ -44,6 +44,7 @@ def select(
     on_rewrite: str | None = None,
     each_snapshot: bool = False,
     discarded: Collection[str] = (),
+    outdated: Collection[str] = (),
     refused: Collection[int] = (),
     withdrawn: Collection[BatchFile] = (),
     newest_delivery: int = 0,
@@ -53,7 +54,7 @@ def select(
 
     `newest_delivery` is the snapshot that the table holds.
     """
-    live = [batch for batch in pending if batch.id not in discarded]
+    live = [batch for batch in pending if batch.id not in discarded and batch.id not in outdated]
     left_out, mended = set[BatchFile](), set[str]()
     if mode == "snapshot":
         given_up = {*refused, *(number for number, _ in withdrawn)}
@@ -74,6 +75,7 @@ def select(
         firsts = (file for batch in live if batch.number in refused for file in batch.sources if not file.first)
         mended = set() if on_rewrite else {file.name for file in firsts}
 
+    superseded.update(outdated)
     states = [
         (batch, "discarded" if batch.id in discarded else "superseded" if batch.id in superseded else "loaded")
         for batch in pending[:limit]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 RESET = '{"bookmark": "reset"}'
-_ACCEPT = 'If that is right, run again with {"accept": true}'
+ACCEPT = '{"accept": true}'
+_ACCEPT = f"If that is right, run again with {ACCEPT}"
 SNAPSHOT_ADVICE = f"{_ACCEPT}; if not, remove that snapshot, or deliver a newer one in its place."
 
 _SETTINGS = {"key": "target.key", "mode": "target.mode", "version": "target.version", "recipe": "the transform"}

@@ -1,0 +1,110 @@
+"""The operator with a source for each day, such as `dt={{ ds }}/`, has a journal for each, and one table."""
+
+import pytest
+
+from airflow_glue_etl.airflow_support.compat import AirflowFailException
+
+APPEND = {"mode": "append", "key": ()}
+
+
+class Days:
+    def __init__(self, story):
+        self.story, self.world, self.arguments = story, story.world, {}
+
+    def set(self, **arguments):
+        self.arguments = arguments
+        return self
+
+    def load(self, day, rows=None, columns="id, value", **arguments):
+        if rows:
+            self.story.put(f"dt=2026-01-0{day}/a.csv", rows)
+        self.world.merge(source=f"{self.world.source}dt=2026-01-0{day}/", **self.arguments | arguments).run()
+        return self.story.table(columns)
+
+    def stops(self, message, day, rows=None):
+        before = self.story.table()
+        with pytest.raises(AirflowFailException, match=message):
+            self.load(day, rows)
+        assert self.story.table() == before
+
+    def drop(self, *tables):
+        for table in tables:
+            self.world.sql(f"DROP TABLE {self.world.name}.{table}")
+
+
+@pytest.fixture
+def days(story):
+    return Days(story)
+
+
+@pytest.mark.parametrize("accept", [False, True])
+def test_a_dropped_table_does_not_come_back_without_its_earlier_days_unasked(days, accept):
+    days.set(**APPEND).load(1, "1,a"), days.load(2, "2,b"), days.drop("orders")
+    with pytest.raises(AirflowFailException, match=r"dt=2026-01-02/.*Drop \w+\._orders_ledger too.*accept=True"):
+        days.load(3, "3,c")
+    if accept:
+        assert days.load(3, accept=True) == "3,c"
+    else:
+        days.drop("_orders_ledger")
+    assert [days.load(day) for day in (1, 2, 3)][-1] == "1,a 2,b 3,c"
+
+
+def test_a_table_that_is_put_back_from_an_older_copy_is_noticed_on_a_new_day(days):
+    days.set(**APPEND).load(1, "1,a")
+    days.story.back_up()
+    days.load(2, "2,b")
+    days.story.put_back()
+    days.stops("dropped or restored", 3, "3,c"), days.drop("_orders_ledger")
+    assert [days.load(day) for day in (1, 2, 3)][-1] == "1,a 2,b 3,c"
+
+
+def test_a_deep_copy_just_goes_on(days):
+    days.load(1, "1,a"), days.load(2, "1,b")
+    days.story.back_up().put_back()
+    assert days.load(3, "2,c") == "1,b 2,c"
+
+
+@pytest.mark.parametrize("third", ["1,c", "1,a"], ids=["changed", "repeated"])
+@pytest.mark.parametrize("mode", ["upsert", "snapshot", "scd2"])
+def test_a_backfilled_day_does_not_undo_a_later_one_unasked(days, mode, third):
+    days.set(mode=mode).load(1, "1,a"), days.load(3, third)
+    days.stops("out of turn.*2026-01-03.*set version.*accept=True", 2, "1,b")
+    assert "1,b" in days.load(2, accept=True)
+
+
+def test_a_backfilled_day_does_not_bring_a_deleted_key_back_unasked(days):
+    days.set(delete_when="value = 'gone'").load(1, "1,a 2,a"), days.load(3, "1,gone")
+    days.stops("out of turn", 2, "1,b")
+
+
+def test_a_day_that_was_seen_first_and_is_loaded_last_does_not_lose_to_an_earlier_one(days):
+    days.load(1, "1,a")
+    days.stops("is empty", 3, "1,c ,keyless")
+    days.load(2, "1,b")
+    days.stops("out of turn", 3, "1,c")
+
+
+def test_a_backfilled_day_that_changes_no_other_days_row_is_loaded(days):
+    days.load(3, "1,c 3,c")
+    assert days.load(2, "1,c 2,b") == days.load(3) == "1,c 2,b 3,c"
+    assert days.load(4, "2,d") == "1,c 2,d 3,c"
+
+
+def test_the_days_folder_as_the_version_loads_them_in_any_order(days):
+    days.load(1, "1,a"), days.load(3, "1,c"), days.stops("set version.*drop the table and its ledger", 2, "1,b 2,b")
+    days.drop("orders", "_orders_ledger")
+    days.set(version="dt")
+    assert [days.load(day) for day in (3, 2, 1)][-1] == "1,c 2,b"
+
+
+def test_another_key_is_not_applied_to_the_earlier_days_in_silence(days):
+    days.load(1, "1,a 1,b")
+    days.set(key=["id", "value"]).stops(r"other rules: key was \(id\).*drop the table and its ledger", 2, "2,c")
+    days.stops("other rules", 2), days.drop("orders", "_orders_ledger")
+    assert [days.load(day) for day in (1, 2)][-1] == "1,a 1,b 2,c"
+    assert days.set(**APPEND).load(3, "1,a", accept=True) == "1,a 1,a 1,b 2,c"
+
+
+def test_the_days_folder_fills_the_column_that_a_pipeline_made_of_it(days):
+    days.story.load("dt=2026-01-01/a.csv", "1,a")
+    assert days.load(2, "2,b", "id, dt") == "1,2026-01-01 2,2026-01-02"

@@ -1,0 +1,81 @@
+"""A pipeline that is renamed, or renamed back, carries on where the last one to load its source left off."""
+
+import pytest
+
+from airflow_glue_etl.runtime.store.retention import discard
+
+APPEND = {"mode": "append"}
+
+
+def rename(story, name, source=(), **target):
+    return story.set(source, {"name": story.world.name + name}, **target)
+
+
+def test_a_removed_file_keeps_its_place(story):
+    story.load("jan.csv", "1,old").load("feb.csv", "1,new").world.remove("jan.csv")
+    rename(story, "b").run()
+    assert story.put("jan.csv", "1,old").run() == "1,new"
+
+
+def test_a_removed_files_name_does_not_take_its_appended_rows_away(story):
+    story.set(**APPEND).load("orders.csv", "1,a").load("other.csv", "2,b").world.remove("orders.csv")
+    rename(story, "b", **APPEND).run()
+    story.put("orders.csv", "3,c").stops("on_rewrite")
+    assert rename(story, "b", {"on_rewrite": "new_delivery"}, **APPEND).run() == "1,a 2,b 3,c"
+
+
+def test_a_file_that_is_overwritten_before_the_first_job_does_not_pass_for_the_loaded_one(story):
+    story.set(**APPEND).load("a.csv", "1,a")
+    run = rename(story, "b", {"on_rewrite": "new_delivery"}, **APPEND).world.dag_run()
+    run.crawl.run()
+    story.put("a.csv", "2,b")
+    run.finish()
+    assert story.run() == "1,a 2,b"
+
+
+def test_an_older_snapshot_does_not_come_back_once_the_newest_is_removed(story):
+    story.set(mode="snapshot").load("mon.csv", "1,mon").load("tue.csv", "1,tue").world.remove("tue.csv")
+    assert rename(story, "b", mode="snapshot").run() == "1,tue"
+
+
+@pytest.mark.parametrize("cure", ["remove", "exclude"])
+def test_a_discarded_file_is_not_loaded_unasked(story, cure):
+    store = story.load("a.csv", "1,a").put("b.csv", "1,unwanted").seal().world.store
+    discard(store, store.batch_ids()[-1], "unwanted", "the test")
+    rename(story, "b").stops(r"b\.csv was discarded.*Remove it.*source\.exclude")
+    story.world.remove("b.csv") if cure == "remove" else rename(story, "b", {"exclude": ["b.csv"]})
+    assert story.run() == "1,a"
+
+
+@pytest.mark.parametrize(("cure", "table"), [("run", "1,a 2,b 3,c"), ("delete", "1,a 3,c")])
+def test_a_pending_batch_whose_file_is_gone_is_not_left_behind(story, cure, table):
+    store = story.load("a.csv", "1,a").put("b.csv", "2,b").seal().world.store
+    manifest = store.manifest_url(store.batch_ids()[-1])
+    story.put("c.csv", "3,c").seal().world.remove("b.csv")
+    rename(story, "b").stops(f"b.csv.*not been loaded.*delete {manifest}")
+    story.set().run() if cure == "run" else store.objects.delete(manifest, [manifest])
+    assert rename(story, "b").run() == table
+
+
+@pytest.mark.parametrize("target", [{}, APPEND, {"mode": "scd2"}])
+def test_going_back_to_the_old_name_changes_nothing(story, target):
+    story.set(**target).load("jan.csv", "1,jan")
+    rename(story, "b", **target).load("feb.csv", "1,feb").load("mar.csv", "1,mar")
+    table = story.copy("feb.csv", "done/feb.csv").run()
+    assert story.set(**target).run() == story.run(bookmark="reset") == table
+    story.load("apr.csv", "2,apr").copy("apr.csv", "apr_done.csv").copy("mar.csv", "mar.csv", etag=True)
+    assert rename(story, "b", **target).run() == f"{table} 2,apr"
+
+
+def test_going_back_does_not_go_through_the_snapshots_in_between_again(story):
+    rules = {"mode": "snapshot", "insert_only": ["value"]}
+    story.set(**rules).load("1.csv", "1,a 2,a")
+    rename(story, "b", **rules).load("2.csv", "1,b 2,b 3,b").load("3.csv", "1,c 2,c 3,c").world.remove("2.csv")
+    assert story.set(**rules).run() == "1,a 2,a 3,b"
+
+
+def test_the_rules_go_with_the_table(story):
+    story.set(**APPEND).load("1.csv", "1,a").load("2.csv", "1,b")
+    assert rename(story, "b").run() == "1,b"
+    story.set(**APPEND).stops("mode was upsert and is now append.*reset")
+    assert story.run(bookmark="reset") == "1,a 1,b"
