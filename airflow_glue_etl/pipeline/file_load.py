@@ -78,9 +78,7 @@ class FileLoad(Work):
         try:
             return self.delegate(self.load, finished)
         except TableLost:
-            log.warning(
-                "%s needs more than the kept batches, so all files are read again.", self.load.target.table
-            )
+            log.warning("%s needs more than the kept batches, so all files are read again.", self.load.target.table)
             self._seal(JournalIndex.read(self.store), self.memo["source"], 0)
             return self.delegate(self.load, None)
 

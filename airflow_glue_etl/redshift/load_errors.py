@@ -78,6 +78,11 @@ def explain(
                 f"the newer rows. Set target.version in both, and run each with {RESET}. "
                 'Or run with {"accept": true} to let these win.'
             )
+        case "uncovered", _:
+            return PermanentError(
+                f"A deletion with no {target.version} comes before files that another pipeline has loaded into {table}, "
+                f"and these may bring its key back. Run with {ACCEPT}, and then run the other pipelines with {RESET}."
+            )
         case "there", int(batch):
             return RefusedBatch(
                 batch,

@@ -73,7 +73,11 @@ class Author:
             return {self.deliver: 8, self.touch: 1, self.change_warehouse: 1}
         bucket = {self.deliver: 7, self.late: 1, self.touch: 2, self.move: 2, self.copy: 1, self.rewrite: 4}
         bucket |= {self.remove: 2, self.undelete: 4, self.deliver_old_snapshot: 8}
-        others = {self.drift: 12, self.declare: 4} if self.drifts else {self.edit: 2, self.change_warehouse: 2}
+        others = (
+            {self.drift: 12, self.declare: 4}
+            if self.drifts
+            else {self.edit: 5 if self.model.settings.name != "first" else 3, self.change_warehouse: 3}
+        )
         return bucket | {self.edit_rules: 4} | others
 
     # Settings
@@ -233,7 +237,9 @@ class Author:
         return len(names) > 1 and self.disturb("remove", self.pick(names))
 
     def undelete(self):
-        return bool(self.player.removed) and self.disturb("undelete", self.pick(self.player.removed))
+        """Not a file whose rows a table may have lost, as the model has forgotten its place."""
+        names = [name for name, file in self.player.removed.items() if self.model.surely_has(file)]
+        return bool(names) and self.disturb("undelete", self.pick(names))
 
     # The YAML and the warehouse
 
@@ -277,14 +283,16 @@ class Author:
             edits.append({"on_rewrite": self.pick(["correction", "new_delivery"])})
         if self.route == "pipeline" or (self.route == "operator" and self.player.in_order and not self.model.gone):
             edits.append({"table": f"orders_{self.number}"})
-        if self.route == "pipeline" and self.player.in_order and not self.model.gone:
-            edits += [{"name": f"renamed_{self.number}"}] * 2
+        if self.route == "pipeline":
+            edits += [{"name": name} for name in ("first", "second", "third") if name != settings.name] * 2
         self.do("edit", **self.pick(edits))
         self.deliver()
 
     def change_warehouse(self):
         if self.chance(0.3):
             self.do("deep_copy")
+        elif self.chance(0.3):
+            self.do("back_up"), self.deliver(), self.do("restore")
         else:
             self.do("drop_table", make_again=self.chance(0.6), with_our_columns=self.chance(0.5))
         if self.route == "shared":

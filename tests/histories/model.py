@@ -248,6 +248,9 @@ class Model:
     def gone(self):
         return self.known - set(self.present.values())
 
+    def surely_has(self, delivery):
+        return all(delivery in (*reading, *self.pending) for reading in self.readings)
+
     def has_values(self, column):
         return all(any(row[COLUMNS.index(column)] is not None for row in rows) for _, rows in self.tables())
 

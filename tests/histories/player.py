@@ -39,9 +39,9 @@ class Player:
         self.world, self.meaning, self.mends = world, meaning, mends
         self.model, self.bucket, self.route = Model(settings), Bucket(world), ROUTES[route](world)
         self.paths, self.removed, self.under_way = {}, {}, []
-        self.stops, self.marks_root = [], False
+        self.stops, self.marks_root, self.has_copy = [], False, False
         self.in_order = True
-        """Whether the bucket alone still tells the order of the deliveries, as a new journal needs."""
+        """Whether the bucket alone still tells the order of the deliveries, as a new table's journal needs."""
         self.route.configure(settings)
 
     # The bucket
@@ -112,13 +112,25 @@ class Player:
         self.model.lose_table()
 
     def deep_copy(self):
+        self.back_up()
+        self._replace_table()
+
+    def back_up(self):
         self.settle()
         if columns := self.route.columns():
-            table = self.route.table
-            self._create(f"{table}_copy", columns)
-            self.world.sql(f"INSERT INTO {table}_copy SELECT * FROM {table}")
-            self.world.sql(f"DROP TABLE {table}")
-            self.world.sql(f"ALTER TABLE {table}_copy RENAME TO {self.model.settings.table}")
+            self._create(f"{self.route.table}_copy", columns)
+            self.world.sql(f"INSERT INTO {self.route.table}_copy SELECT * FROM {self.route.table}")
+        self.has_copy = bool(columns)
+
+    def restore(self):
+        self.settle()
+        self._replace_table()
+        self.model.lose_table()
+
+    def _replace_table(self):
+        if self.has_copy:
+            self.world.sql(f"DROP TABLE {self.route.table}")
+            self.world.sql(f"ALTER TABLE {self.route.table}_copy RENAME TO {self.model.settings.table}")
 
     def _create(self, table, columns):
         definitions = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
@@ -260,6 +272,10 @@ class Player:
             self._set(version=True)
             self._error(self._new_run(0, {"bookmark": "reset"}).finish)
             return {"bookmark": "reset"}
+        elif "then run the other pipelines" in message:
+            for each in {"accept": True}, {"accept": True, "bookmark": "reset"}:
+                for place in range(len(self.route.others) + 1):
+                    self._error(self._new_run(place, each).finish)
         elif "accept" in message and not conf.get("accept"):
             self.model.accepted |= self.model.known
             return {"accept": True}

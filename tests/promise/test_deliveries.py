@@ -305,3 +305,10 @@ def test_a_rewrite_may_undo_what_a_later_file_that_is_gone_repeated(story, mode)
     assert story.put("jan.csv", "1,a 2,new").run() == "1,a 2,new"
     story.put("jan.csv", "1,b 2,new").stops("on_rewrite")
     assert "1,b" in story.set({"on_rewrite": "new_delivery"}, mode=mode).run()
+
+
+def test_a_rewrite_that_is_read_twice_before_its_first_version_is_loaded_is_not_appended_to_that(story):
+    story.set(**APPEND).put("a.csv", "1,a").seal().put("a.csv", "2,b").seal()
+    with pytest.raises(Exception, match="on_rewrite"):
+        story.run(bookmark="reset")
+    assert story.table() == "1,a"

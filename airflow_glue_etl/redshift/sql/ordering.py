@@ -10,7 +10,7 @@ from airflow_glue_etl.redshift.sql.target import IS_CURRENT
 from airflow_glue_etl.redshift.sql.text import check, listed, quote, same
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY, ROW, SOURCE_FILE, Manifest
 
-_CLEARED, _CLEARED_ROWS, _RIVALS = "_glue_etl_cleared", "_glue_etl_cleared_rows", "_glue_etl_rivals"
+CLEARED, _CLEARED_ROWS, _RIVALS = "_glue_etl_cleared", "_glue_etl_cleared_rows", "_glue_etl_rivals"
 
 
 def _own_file(rows: str) -> str:
@@ -109,7 +109,7 @@ def keep_later_columns(
     return [update] if kept else []
 
 
-def clear_deleted(load: KeyedLoad) -> Steps:
+def clear_deleted(load: KeyedLoad, *guards: str) -> Steps:
     """A deletion with no version does away with all that was delivered for its key before it, of whatever version."""
     target, rows, key = load.target, load.rows, listed(field.name for field in load.key)
     table, tombstones = quote(target.table.name), quote(target.tombstones.name)
@@ -128,15 +128,16 @@ def clear_deleted(load: KeyedLoad) -> Steps:
     dead = f"c.{BATCH} > 0 AND {load.matching('c', table)} AND COALESCE({table}.{DELIVERY}, 0) < c.{DELIVERY}"
     replaced = f"{tombstones}.{DELIVERY} <= c.{DELIVERY}"
     statements = [
-        f"CREATE TEMP TABLE {_CLEARED} AS SELECT * FROM (SELECT *, {last} FROM ({deletions}) d) d WHERE _rank = 1",
-        f"DELETE FROM {rows} USING {_CLEARED} AS c WHERE {same_key} AND ({before})",
+        f"CREATE TEMP TABLE {CLEARED} AS SELECT * FROM (SELECT *, {last} FROM ({deletions}) d) d WHERE _rank = 1",
+        *guards,
+        f"DELETE FROM {rows} USING {CLEARED} AS c WHERE {same_key} AND ({before})",
         f"CREATE TEMP TABLE {_CLEARED_ROWS} AS SELECT c.{BATCH}, COUNT(*) AS total "
-        f"FROM {target.table.sql} JOIN {_CLEARED} AS c ON {dead} GROUP BY 1",
-        f"DELETE FROM {target.table.sql} USING {_CLEARED} AS c WHERE {dead}",
-        f"DELETE FROM {target.tombstones.sql} USING {_CLEARED} AS c "
+        f"FROM {target.table.sql} JOIN {CLEARED} AS c ON {dead} GROUP BY 1",
+        f"DELETE FROM {target.table.sql} USING {CLEARED} AS c WHERE {dead}",
+        f"DELETE FROM {target.tombstones.sql} USING {CLEARED} AS c "
         f"WHERE c.{BATCH} > 0 AND {load.matching('c', tombstones)} AND ({replaced})",
         f"INSERT INTO {target.tombstones.sql} ({listed(field.stored for field in load.key)}, {DELIVERY}) "
-        f"SELECT {key}, {DELIVERY} FROM {_CLEARED} WHERE {BATCH} > 0",
+        f"SELECT {key}, {DELIVERY} FROM {CLEARED} WHERE {BATCH} > 0",
     ]
     return Steps(statements, [deleted_tally(_CLEARED_ROWS, "total")])
 

@@ -73,7 +73,7 @@ def plan_load(
     task: str,
     given: Circumstances,
 ) -> LoadPlan:
-    load = _Load(target, table, selection, scratch, given)
+    load = _Load(target, ledger, table, selection, scratch, given)
     changes = {"append": load.append, "snapshot": load.snapshot}.get(target.mode, load.by_key)()
     forget = [f"DELETE FROM {ledger.table.sql}"] if table.dropped else []
     if load.forgets_deletions:
@@ -86,9 +86,15 @@ def plan_load(
 
 class _Load:
     def __init__(
-        self, target: TargetTable, table: TableState, selection: Selection, scratch: Scratch, given: Circumstances
+        self,
+        target: TargetTable,
+        ledger: Ledger,
+        table: TableState,
+        selection: Selection,
+        scratch: Scratch,
+        given: Circumstances,
     ) -> None:
-        self.target, self.table, self.given, self.selection = target, table, given, selection
+        self.target, self.ledger, self.table, self.given, self.selection = target, ledger, table, given, selection
         self.loaded, self.files = selection.loaded, loaded_files(target, selection)
         self.filled = [batch for batch in self.loaded if batch.rows]
         self.layout = plan_layout(target, table, self.filled) if self.filled else Layout([], [], [], [], [])
@@ -183,7 +189,8 @@ class _Load:
             return steps + Steps([*judge, *load.write(), closed], load.tallies())
         steps += self._remake(load, corrects)
         if target.delete_when and (target.version or target.insert_only):
-            steps += ordering.clear_deleted(load)
+            guarded = bool(given.shared and target.version and not given.accept)
+            steps += ordering.clear_deleted(load, *[rivals.uncovers_nothing(load, self.ledger)] * guarded)
         steps.statements += [*self._judge(load), *in_turn]
         steps.statements += [ordering.start_afresh(load)] if load.has_rebirths else []
         steps.statements += [rivals.uncontested(load, given.unnoted_before)] if contested else []

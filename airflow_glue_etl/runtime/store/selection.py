@@ -66,11 +66,11 @@ def select(
         limit = min(limit, pending.index(wanted[1])) if wanted[1:] else limit
     else:
         left_out = {*withdrawn, *_read_later(live, mode, on_rewrite == "correction", refused)}
-        if mode == "append" and not on_rewrite and (rewrite := _first_rewrite(live, left_out)):
+        given_way = {*withdrawn, *(pair for pair in left_out if pair[0] in refused)}
+        if mode == "append" and not on_rewrite and (rewrite := _first_rewrite(live, given_way)):
             # It is judged against the stored rows, and may be refused, so the batches before it go first and whole.
-            limit, before = min(limit, pending.index(rewrite)), live[: live.index(rewrite)]
-            left_out = {*withdrawn, *(pair for pair in left_out if pair[0] in refused)}
-            left_out |= _read_later(before, mode, False, refused)
+            limit = min(limit, pending.index(rewrite))
+            left_out = given_way | _read_later(live[: live.index(rewrite)], mode, False, refused)
         superseded = {b.id for b in live if b.sources and all((b.number, f.name) in left_out for f in b.sources)}
         firsts = (file for batch in live if batch.number in refused for file in batch.sources if not file.first)
         mended = set() if on_rewrite else {file.name for file in firsts}
@@ -107,12 +107,12 @@ def _read_later(batches: Sequence[Manifest], mode: str, replaces: bool, refused:
 
 def _first_rewrite(batches: Sequence[Manifest], left_out: Collection[BatchFile]) -> Manifest | None:
     """The first batch that has another version of a file in an earlier one."""
-    names: set[str] = set()
+    deliveries: dict[str, int] = {}
     for batch in batches:
-        own = {file.name for file in batch.sources if (batch.number, file.name) not in left_out}
-        if own & names:
+        own = {file.name: file.delivery for file in batch.sources if (batch.number, file.name) not in left_out}
+        if any(deliveries.get(name, delivery) != delivery for name, delivery in own.items()):
             return batch
-        names |= own
+        deliveries |= own
     return None
 
 
