@@ -80,8 +80,9 @@ def explain(
             )
         case "uncovered", _:
             return PermanentError(
-                f"A deletion with no {target.version} comes before files that another pipeline has loaded into {table}, "
-                f"and these may bring its key back. Run with {ACCEPT}, and then run the other pipelines with {RESET}."
+                f"A deletion with no {target.version} comes before files that another pipeline has loaded into "
+                f"{table}, and these may bring its key back. Run with {ACCEPT}, and then run the other pipelines "
+                f"with {RESET}."
             )
         case "there", int(batch):
             return RefusedBatch(

@@ -19,7 +19,7 @@ from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, TableRules
 def current_receipt(store: Store, target: TargetTable, receipt: Receipt, found: Backlog, rules: TableRules) -> Receipt:
     """The receipt as the ledger now has it."""
     loaded = {batch for batch, entry in found.entries.items() if entry["state"] == "loaded"}
-    if found.table.dropped or not found.table.columns:
+    if found.table.dropped or not (found.table.columns or found.entries):
         receipt = replace(receipt, rules=None, mixed=[])
     elif new := loaded - receipt.batches.keys():
         receipt = receipt.after(store.manifests(sorted(new.intersection(store.batch_ids()))), rules, target.insert_only)
@@ -55,14 +55,15 @@ def require_same_rules(
     conflict, changes = rules.conflict(stored), receipt.changes(rules)
     if not stored or not changes:
         return
-    if stored.mode == rules.mode == "scd2" and stored.version != rules.version:
+    if found.table.columns and stored.mode == rules.mode == "scd2" and stored.version != rules.version:
         raise PermanentError(
             f"The history in {table} is ordered by other rules: {conflict}. Change it back, or {start_again}."
         )
     given_up = store.read(DiscardedBatches).batches
     remakes = any(batch.complete and batch.id not in given_up for batch in found.pending)
+    keeps_first = rules.mode == "snapshot" and target.insert_only and found.table.columns
     # They come from older snapshots, which no load goes back to.
-    if rules.mode == "snapshot" and target.insert_only and (conflict or (remakes and not accept)):
+    if keeps_first and (conflict or (remakes and not accept)):
         change = conflict or f"{' and '.join(changes)} changed since"
         way_on = "Or change it back." if conflict else f"To keep the stored ones, run with {ACCEPT}."
         raise PermanentError(

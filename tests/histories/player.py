@@ -11,6 +11,8 @@ from tests.histories.model import Delivery, Model, rows_of, without_bad_rows
 from tests.histories.routes import ROUTES, TYPES
 
 MOST_STOPS = 10
+_USERS_TYPES = {name: TYPES[name] for name in ("amount", "at")}
+"""For a table that the user makes. Its types count as declared, and never change."""
 
 
 class WrongTable(AssertionError):
@@ -104,22 +106,21 @@ class Player:
         columns = self.route.columns()
         self.world.sql(f"DROP TABLE IF EXISTS {self.route.table}")
         if make_again and columns:
-            columns |= {
-                name: TYPES[name] for name in ("amount", "at")
-            }  # A user's types are declared, and never change.
+            columns |= _USERS_TYPES
             ours = () if with_our_columns else ("_source_file", "_delivery")
             self._create(self.route.table, {name: kind for name, kind in columns.items() if name not in ours})
         self.model.lose_table()
 
     def deep_copy(self):
-        self.back_up()
+        self.back_up(types={})
         self._replace_table()
 
-    def back_up(self):
+    def back_up(self, types=_USERS_TYPES):
         self.settle()
         if columns := self.route.columns():
-            self._create(f"{self.route.table}_copy", columns)
-            self.world.sql(f"INSERT INTO {self.route.table}_copy SELECT * FROM {self.route.table}")
+            self._create(f"{self.route.table}_copy", columns | types)
+            values = ", ".join(f'CAST("{n}" AS {types[n]})' if n in types else f'"{n}"' for n in columns)
+            self.world.sql(f"INSERT INTO {self.route.table}_copy SELECT {values} FROM {self.route.table}")
         self.has_copy = bool(columns)
 
     def restore(self):

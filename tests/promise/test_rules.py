@@ -155,3 +155,12 @@ def test_a_reset_does_not_pass_a_snapshots_stored_values_off_as_the_first(story,
         story.world.sql(f"DROP TABLE {story.world.table}")
     assert story.run(bookmark="reset", accept=accept) == table
     assert notice(story.world) is None
+
+
+@pytest.mark.parametrize("has_table", [False, True])
+def test_snapshots_that_were_passed_over_are_missed_in_another_mode_even_with_no_stored_rows(story, has_table):
+    story.set(mode="snapshot").put("1.csv", "1,a").put("2.csv", "2,b" * has_table).world.run(accept=True)
+    story.world.sql(f"DROP TABLE IF EXISTS {story.world.table}")
+    story.set().load("3.csv", "3,c")
+    assert "target.mode" in notice(story.world)
+    assert story.run(bookmark="reset") == ("1,a 2,b 3,c" if has_table else "1,a 3,c")

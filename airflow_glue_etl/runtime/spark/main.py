@@ -12,7 +12,7 @@ from awsglue.utils import getResolvedOptions
 from pyspark import SparkContext
 
 from airflow_glue_etl.runtime.s3 import Objects
-from airflow_glue_etl.runtime.spark.build import Input
+from airflow_glue_etl.runtime.spark.build import Gate, Input
 from airflow_glue_etl.runtime.spark.database import database_input
 from airflow_glue_etl.runtime.spark.run import reported, run, write_and_seal
 from airflow_glue_etl.runtime.spark.work import JobWork, s3_client
@@ -25,28 +25,31 @@ from airflow_glue_etl.runtime.store.records import new_batch_id
 def main() -> None:
     # `getResolvedOptions` knows no optional arguments, and adds JOB_RUN_ID by itself.
     arguments = getResolvedOptions(sys.argv, ["JOB_NAME", "spec", *(["accept"] if "--accept" in sys.argv else [])])
-    with reported():
-        s3 = s3_client()
-        spec = JobSpec.decode(Objects(s3).read(arguments["spec"]), arguments["spec"])
-        gate = None
-        if spec.quality:  # The job's modules are compiled anew in each run, and a fifth of them are the gate's.
-            from airflow_glue_etl.runtime.spark.gate import start_gate
-
-            gate = start_gate(spec)
+    with reported(), ThreadPoolExecutor(max_workers=1) as meanwhile:
+        prepared = meanwhile.submit(prepare, arguments["spec"])
+        meanwhile.submit(pa.array, [0])  # Arrow's first array imports pandas, if it is installed.
         glue = GlueContext(SparkContext.getOrCreate())
         job = Job(glue)
         job.init(arguments["JOB_NAME"], arguments)
-        store = Store(s3, spec.root)
+        store, spec, gate = prepared.result()
         batch_id = new_batch_id(arguments["JOB_RUN_ID"])
         work = JobWork(glue.spark_session, store, spec, batch_id, accept=arguments.get("accept") == "true")
         if spec.format != "database":
-            with ThreadPoolExecutor(max_workers=1) as meanwhile:
-                meanwhile.submit(pa.array, [0])  # Arrow's first array imports pandas, if it is installed.
-                numbers = new_entry_numbers(glue, store)
-            run(work, numbers, gate)
+            run(work, new_entry_numbers(glue, store), gate)
         elif rows := read_database(glue, work):
             write_and_seal(work, rows, gate)
     job.commit()
+
+
+def prepare(spec_url: str) -> tuple[Store, JobSpec, Gate | None]:
+    """What can be done while Spark starts."""
+    s3, gate = s3_client(), None
+    spec = JobSpec.decode(Objects(s3).read(spec_url), spec_url)
+    if spec.quality:  # The job's modules are compiled anew in each run, and a fifth of them are the gate's.
+        from airflow_glue_etl.runtime.spark.gate import start_gate
+
+        gate = start_gate(spec)
+    return Store(s3, spec.root), spec, gate
 
 
 def read_database(glue: GlueContext, work: JobWork) -> Input | None:

@@ -56,7 +56,10 @@ class Receipt(Note):
             remade = batch.complete or (rules.mode == "snapshot" and batch.sources and not insert_only)
             columns = {column.name for column in batch.columns if column.stored and batch.rows}
             columns.update(() if batch.complete and batch.rows else self.columns)
-            self = replace(self, rules=used, mixed=[] if remade else self.changes(used), columns=sorted(columns))
+            mixed = [] if remade else self.changes(used)
+            if batch.skipped and batch.rules and batch.rules.mode == "snapshot":  # Another mode would have read those.
+                mixed = sorted({*mixed, *used.changes(replace(used, mode="snapshot"))})
+            self = replace(self, rules=used, mixed=mixed, columns=sorted(columns))
         return self
 
     def summary(self, table: str, is_ours: Callable[[str], bool]) -> dict[str, Any]:
