@@ -154,7 +154,7 @@ class TableLoad(Work):
         stale = any(batch.rules not in (None, self.rules) for batch in found.pending[-1:])
         if stale and not (self.of_pipeline or found.entries):  # The operator has no reset to be asked for.
             raise TableLost(f"The batches for {self.target.table} were made by other rules.")
-        require_same_rules(self.store, self.target, found, receipt, self.rules, self.accept)
+        require_same_rules(self.warehouse, self.store, self.target, found, receipt, self.rules, self.accept)
 
     def _conclude(self, finished: StatementWatch, found: Backlog, receipt: Receipt) -> None:
         try:

@@ -91,11 +91,6 @@ def explain(
                 "appending would double them. Delete those rows from the table, or remove the files that it has; "
                 'or run with {"accept": true} if these are new rows.',
             )
-        case "unnamed", _:
-            return PermanentError(
-                f"{table} has rows from a script that name no source file, so these cannot take their place. To make "
-                f"all rows again, drop the table and run with {RESET}. To keep those too, run with {ACCEPT}."
-            )
         case "padded", _ if suspect:
             return RefusedBatch(
                 suspect,

@@ -13,6 +13,7 @@ from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.predecessor import journals
 from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.records import SCRIPT_OUTPUT, SOURCE_FILE
 from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, TableRules, conflict_message
 
 
@@ -42,7 +43,13 @@ def newest_snapshot(warehouse: Warehouse, store: Store, target: TargetTable, fou
 
 
 def require_same_rules(
-    store: Store, target: TargetTable, found: Backlog, receipt: Receipt, rules: TableRules, accept: bool
+    warehouse: Warehouse,
+    store: Store,
+    target: TargetTable,
+    found: Backlog,
+    receipt: Receipt,
+    rules: TableRules,
+    accept: bool,
 ) -> None:
     """Unless all rows are about to be made again."""
     table, stored, start_again = str(target.table), receipt.rules, f"drop the table and run with {RESET}"
@@ -60,7 +67,7 @@ def require_same_rules(
             f"The history in {table} is ordered by other rules: {conflict}. Change it back, or {start_again}."
         )
     given_up = store.read(DiscardedBatches).batches
-    remakes = any(batch.complete and batch.id not in given_up for batch in found.pending)
+    remakes = [batch for batch in found.pending if batch.complete and batch.id not in given_up]
     keeps_first = rules.mode == "snapshot" and target.insert_only and found.table.columns
     # They come from older snapshots, which no load goes back to.
     if keeps_first and (conflict or (remakes and not accept)):
@@ -72,6 +79,12 @@ def require_same_rules(
         )
     if conflict and not remakes:
         raise PermanentError(conflict_message(table, conflict))
+    by_files = found.table.columns and not accept and not all(batch.names_no_file for batch in remakes)
+    if by_files and rules.mode != "snapshot" and has_rows(warehouse, target, f"{SOURCE_FILE} ~ '{SCRIPT_OUTPUT}'"):
+        raise PermanentError(
+            f"{table} has rows from a script that name no source file, so these cannot take their place. To make "
+            f"all rows again, {start_again}. To keep those too, run with {ACCEPT}."
+        )
 
 
 def require_no_lost_source(warehouse: Warehouse, store: Store, target: TargetTable) -> None:

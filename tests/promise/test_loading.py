@@ -1,6 +1,7 @@
 """A batch behaves as its deliveries would one at a time, and nothing that the table refuses stays in the way."""
 
 import copy
+import re
 
 import pytest
 
@@ -339,3 +340,12 @@ def test_a_deletion_with_no_version_does_not_hide_another_pipelines_later_row(st
     story.load("3.csv", "1,back,1", WITH_REV)
     other.stops("accept.*then run the other pipelines with.*reset").run(accept=True)
     assert story.run(bookmark="reset") == "1,back"
+
+
+def test_audit_says_where_the_rows_of_a_file_are_that_was_refused_and_removed(story):
+    world = story.set(schema_change="freeze").load("1.csv", "1,a").world
+    story.put("2.csv", "2,b").put("3.csv", "3,c,x", "id,value,stray").stops("no column stray").world.remove("3.csv")
+    story.run()
+    files = audit(Clients(world.cloud.worker_client), world.pipeline, lambda _: None).files
+    assert [file.state for file in files.values()] == ["loaded", "loaded", "discarded"]
+    assert list(world.store.objects.list(re.search("s3://[^;]*", files[world.source + "3.csv"].detail)[0]))

@@ -80,7 +80,7 @@ def _state_of(batch: Batch) -> FileState:
 
 
 def _read_by_job(store: Store, batches: Sequence[Batch], snapshots: bool) -> Iterator[tuple[SourceFile, FileState]]:
-    outdone = False
+    outdone, read_later = False, set[str]()
     for batch in reversed(batches):
         manifest, found = batch.manifest, _state_of(batch)
         superseded = replace(SUPERSEDED, batch=manifest.id)
@@ -93,8 +93,12 @@ def _read_by_job(store: Store, batches: Sequence[Batch], snapshots: bool) -> Ite
                     file,
                     FileState("quarantined", f"{share}, in {store.quarantine_folder(manifest.id)}", manifest.id, bad),
                 )
+            elif batch.state == "superseded" and not snapshots and file.name not in read_later:
+                refused = f"refused, then removed; its rows are in {store.quarantine_folder(manifest.id)}refused/"
+                yield file, FileState("discarded", refused, manifest.id)
             else:
                 yield file, found
+        read_later.update(file.name for file in manifest.sources)
         behind_newer = found if found.state == "discarded" else superseded
         for file in manifest.skipped:
             yield file, behind_newer if snapshots else FileState("removed", "no run read it", manifest.id)

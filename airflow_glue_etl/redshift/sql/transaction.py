@@ -16,7 +16,7 @@ from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, not_spared, 
 from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
 from airflow_glue_etl.redshift.sql.text import check
-from airflow_glue_etl.runtime.store.records import SCRIPT_OUTPUT, SOURCE_FILE
+from airflow_glue_etl.runtime.store.records import SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
 
 
@@ -79,7 +79,7 @@ def plan_load(
     if load.forgets_deletions:
         forget.append(f"DROP TABLE IF EXISTS {target.tombstones.sql}")
     record = ledger.record(table.last_load + 1, task, selection.states, " UNION ALL ".join(changes.tallies) or None)
-    prepare = [*forget, *load.layout.create, *load.layout.origins, *load.no_unnamed_rows()]
+    prepare = [*forget, *load.layout.create, *load.layout.origins]
     statements = [*ledger.lock(table.last_load), *prepare, *load.staging.statements, *changes.statements, record]
     return LoadPlan(load.layout, load.staging, statements)
 
@@ -111,13 +111,6 @@ class _Load:
         complete = [batch.number for batch in self.loaded if batch.complete and self.has_rows_of_files]
         self.remade_by = complete[0] if complete else None
         self.forgets_deletions = table.made_again or bool(self.layout.create) or (given.conflicting and bool(complete))
-
-    def no_unnamed_rows(self) -> list[str]:
-        """A check that the files' rows, which new rules make again, are not stored as a script's output."""
-        named = any(batch.complete and not batch.names_no_file for batch in self.loaded)
-        if not (self.remade_by and self.given.changes and named) or self.given.accept:
-            return []
-        return [check("unnamed", "COUNT(*) = 0", f"{self.target.table.sql} WHERE {SOURCE_FILE} ~ '{SCRIPT_OUTPUT}'")]
 
     def _stage(self, with_files: bool) -> str | None:
         left_out = bool(self.selection.left_out)
