@@ -10,16 +10,16 @@ from functools import partial
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
+from airflow_glue_etl.redshift.days import Day, Overtaken
 from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import TableLost
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
-from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import files_to_read, record_deliveries
+from airflow_glue_etl.runtime.store.journal import files_to_read, journal_last, record_deliveries
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import SealedEntries
 from airflow_glue_etl.runtime.store.receipt import Receipt
@@ -43,14 +43,13 @@ class FileLoad(Work):
     ) -> None:
         super().__init__(aws, attempt)
         self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
-        by_order = spec.mode != "append" and not spec.version
-        self.day = Day.of(self.store, str(destination), rules.path) if by_order else None
+        day = Day.of(rules.path) if spec.mode != "append" else None
         # A task that is run by hand should mend a table that was dropped by hand.
         self.load = TableLoad(
             aws,
             attempt,
             self.store,
-            replace(destination, rules=spec.rules, source=rules.path, day=self.day),
+            replace(destination, rules=spec.rules, source=rules.path, day=day),
             accept,
             of_pipeline=False,
         )
@@ -70,8 +69,6 @@ class FileLoad(Work):
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
             feeds = partial(self.load.warehouse.feeds, destination.target.table)
             index, _ = record_deliveries(self.store, rules, objects, feeds, not_before=time.time_ns() // 1000)
-            if self.day and index.delivery:
-                self.day.note(index.delivery)
             afresh = self.load.accept and self.store.read(Receipt, str(self.load.destination)).changes(self.spec.rules)
             self._seal(index, rules.path, 0 if afresh else self.store.read(SealedEntries).through)
             self.memo["source"] = rules.path
@@ -79,8 +76,12 @@ class FileLoad(Work):
             return self.delegate(self.load, finished)
         except TableLost:
             log.warning("%s needs more than the kept batches, so all files are read again.", self.load.target.table)
-            self._seal(JournalIndex.read(self.store), self.memo["source"], 0)
-            return self.delegate(self.load, None)
+            index = JournalIndex.read(self.store)
+        except Overtaken as overtaken:
+            log.info("%s They are read again, to go last.", overtaken)
+            index = journal_last(self.store, max(overtaken.after, time.time_ns() // 1000))
+        self._seal(index, self.memo["source"], 0)
+        return self._advance(None)
 
     def _find_source(self) -> tuple[SourceRules, Callable[[], Iterable[S3Object]]]:
         """The source is a manifest, one file, or a folder."""

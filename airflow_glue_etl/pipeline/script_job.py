@@ -99,7 +99,9 @@ class ScriptJob(GlueJob):
         unordered = target and target.mode in ("upsert", "scd2") and not (target.version or job.source_file_column)
         if self.rules and unordered and job.type == "spark" and not self.accept:
             last = self.bookmark.run_at(position or None)
-            ScriptInput(self.store, self.rules).require_order(int(last["StartedOn"].timestamp()) if last else 0)
+            # The built-in job keeps its bookmark under a name of its own, so after it a script reads all files.
+            read_from = int(last["StartedOn"].timestamp()) if last and argument(last, OUTPUT) else 0
+            ScriptInput(self.store, self.rules).require_order(read_from)
 
     def _seal_or_undo_last_run(self) -> None:
         unsealed = set()

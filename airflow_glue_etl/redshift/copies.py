@@ -22,7 +22,9 @@ def is_whole(warehouse: Warehouse, target: TargetTable, table: TableState, ledge
     # The ledger has a snapshot's first part, and the parts of the one before follow theirs.
     later = max(newest, all_before) if target.mode == "snapshot" else all_before
     of_that_load = f"{DELIVERY} > {later}" + f" OR {DELIVERY} = {newest}" * (newest > own_before)
-    if (deleted_since and count != totals.rows_left) or not has_rows(warehouse, target, of_that_load):
+    # A load that lacks the newest delivery may only have read a file again, which an older copy has too.
+    counts = deleted_since or newest <= all_before
+    if (counts and count != totals.rows_left) or not has_rows(warehouse, target, of_that_load):
         return False
     keeps_deletions = target.mode == "scd2" and VALID_FROM in table.tombstones and IS_CURRENT in table.columns
     return not (keeps_deletions and has_rows(warehouse, target, _current_though_deleted(target, table)))

@@ -11,7 +11,8 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.load_errors import explain, explain_turn, explain_widening, violated, was_overtaken
+from airflow_glue_etl.redshift.days import Day, Overtaken, out_of_turn
+from airflow_glue_etl.redshift.load_errors import explain, explain_widening, violated, was_overtaken
 from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.refusals import Refusals
 from airflow_glue_etl.redshift.retyping import plan_retyping
@@ -37,7 +38,6 @@ from airflow_glue_etl.redshift.warehouse import (
     Warehouse,
 )
 from airflow_glue_etl.runtime.errors import GlueEtlError
-from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
@@ -61,7 +61,7 @@ class Destination:
     rules: TableRules = field(default_factory=TableRules)
     source: str = ""
     day: Day | None = None
-    """Where the order of the days decides between rows."""
+    """Of the operator's source, in a mode where one day's rows replace another's."""
 
     def __str__(self) -> str:
         return self.address.of(self.target.table)
@@ -121,6 +121,8 @@ class TableLoad(Work):
             log.warning("%s was dropped or restored, so %d batches are loaded again.", table, lost)
             self.memo["reloaded"] = lost
         current = self.updated(receipt, found)
+        if found.pending and (day := self.destination.day):
+            current = replace(current, days=self._take_turn(day, found))
         if current != replace(receipt, target=current.target):
             self.store.write(current, current.target)
         self.require_fit(found, current)
@@ -148,9 +150,24 @@ class TableLoad(Work):
         current = current_receipt(self.store, self.target, receipt, found, self.rules)
         return replace(current, target=str(self.destination), load_seconds=seconds)
 
+    def _take_turn(self, day: Day, found: Backlog) -> dict[str, str]:
+        """Notes a later day that the table has had, and gives each series' latest day as it will be after this load."""
+        target, others = self.target, found.totals.others_newest
+        asks = others or found.table.dropped
+        latest = next((each.days for each in found.loaders() if each.days), {}) if asks else {}
+        later = self.memo["later_day"] = day.later(latest)
+        by_date = target.mode == "snapshot" or not target.version
+        first = min((file.delivery for file in found.pending[-1].sources), default=others)
+        if by_date and target.mode != "snapshot" and first < others and not (later or found.entries):
+            raise Overtaken(others)
+        latest = {} if found.table.dropped else latest
+        return day.added_to(latest) if by_date else latest
+
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
-        if found.table.dropped and not self.accept:
-            require_no_lost_source(self.warehouse, self.store, self.target)
+        target, later = self.target, self.memo.get("later_day")
+        is_whole_table = target.mode == "snapshot" and not (target.insert_only or later)
+        if found.table.dropped and not (self.accept or is_whole_table):
+            require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
         stale = any(batch.rules not in (None, self.rules) for batch in found.pending[-1:])
         if stale and not (self.of_pipeline or found.entries):  # The operator has no reset to be asked for.
             raise TableLost(f"The batches for {self.target.table} were made by other rules.")
@@ -166,7 +183,7 @@ class TableLoad(Work):
                 self.memo["retype_failure"] = f"Redshift's answer ({failed.reason.strip()})"
                 return
             if violated(failed)[0] == "turn":
-                raise explain_turn(self.target, self._out_of_turn(found)) from None
+                raise out_of_turn(self.target, self.memo["later_day"]) from None
             suspect, example = self.refusals.suspect(found.pending), partial(self._damaged_value, found, receipt)
             error = explain(failed, self.warehouse, self.target, found.pending, suspect, example)
             if not isinstance(error, RefusedBatch):
@@ -179,6 +196,8 @@ class TableLoad(Work):
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
         limit = min(MAX_BATCHES, len(found.pending))
         newest = newest_snapshot(self.warehouse, self.store, self.target, found)
+        is_old = self.target.mode == "snapshot" and self._is_out_of_turn(found)
+        outdated = {batch.id for batch in found.pending} if is_old else found.outdated
         while True:
             selection = select(
                 self.target.mode,
@@ -186,7 +205,7 @@ class TableLoad(Work):
                 on_rewrite=self.target.on_rewrite,
                 each_snapshot=each_snapshot_counts(self.target.version, self.target.insert_only),
                 discarded=given_up,
-                outdated=found.outdated,
+                outdated=outdated,
                 refused=self.refusals.refused,
                 withdrawn=self.refusals.withdrawn(found.pending),
                 newest_delivery=newest,
@@ -236,15 +255,14 @@ class TableLoad(Work):
             given_up_columns=receipt.columns,
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
-            out_of_turn=bool(self._out_of_turn(found)),
+            out_of_turn=self._is_out_of_turn(found),
             last_gone=max((file.delivery for file in left), default=0),
             first_from=source.rstrip("/") + "/" if found.table.columns and not totals.newest_delivery else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
         )
 
-    def _out_of_turn(self, found: Backlog) -> str | None:
-        day, loaded = self.destination.day, found.totals.others_newest
-        return day.out_of_turn(loaded) if day and loaded and not self.accept else None
+    def _is_out_of_turn(self, found: Backlog) -> bool:
+        return bool(self.memo.get("later_day")) and not (self.accept or found.table.dropped)
 
     def _quarantined_keys(self, batch: Manifest) -> QuarantinedKeys:
         objects = self.store.objects

@@ -108,15 +108,6 @@ def explain(
     return RefusedBatch(suspect, str(error)) if suspect and failed.is_bad_value else error
 
 
-def explain_turn(target: TargetTable, other_day: str | None) -> PermanentError:
-    return PermanentError(
-        f"This day is loaded out of turn: {target.table} has had {other_day}, and nothing in the rows says which are "
-        "the newer. To load days in any order, set target.version, which may be a folder such as dt=; then drop the "
-        f"table and its ledger, {target.ledger}, and clear each day's task. Or run with {ACCEPT} to let the files that "
-        "a task saw last win."
-    )
-
-
 def explain_widening(failed: StatementFailed, statement: str) -> PermanentError:
     return PermanentError(
         f"A longer value needs `{statement}`, which Redshift refused: {failed.reason.strip()}. It cannot widen a "

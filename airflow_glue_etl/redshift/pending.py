@@ -1,7 +1,8 @@
 """Compare a table's ledger with the sealed batches, to learn what is left to load."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import pairwise
 
 from airflow_glue_etl.redshift.copies import has_rows, is_whole
@@ -12,11 +13,12 @@ from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.predecessor import if_allowed
 from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
-from airflow_glue_etl.runtime.store.table_rules import TableRules
+from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules
 
 
 class TableLost(PermanentError):
@@ -33,6 +35,8 @@ class Backlog:
     pending: list[Manifest] = field(default_factory=list)
     table_id: int = 0
     """The OID of the table that the ledger speaks of."""
+    loaders: Callable[[], Iterator[Receipt]] = lambda: iter(())
+    """The receipts of the feeds in the ledger, the last to load first."""
     others_rules: TableRules | None = None
     """Those of the last load, if another feed made it and this one has made none."""
     outdated: Collection[str] = ()
@@ -68,7 +72,14 @@ def read_backlog(
 
     table = replace(found.table, last_load=totals.last_load, tombstones=[row[0] for each in deleted for row in each])
     is_newcomer = totals.others_newest and not (totals.newest_delivery or receipt.rules)
-    last_loader = _last_loaders_receipt(warehouse, store, target) if is_newcomer else Receipt()
+    feeds = cache(lambda: warehouse.feeds(target.table) if table.last_load else [])
+
+    def loaders() -> Iterator[Receipt]:
+        for other in (Store(store.objects.client, feed) for feed in feeds()):
+            with if_allowed(other):
+                yield other.read(Receipt, warehouse.address.of(target.table))
+
+    last_loader = next(loaders(), Receipt()) if is_newcomer else Receipt()
     known = receipt if receipt.table_id else last_loader
 
     def has_loaded_rows() -> bool:
@@ -90,10 +101,16 @@ def read_backlog(
             f'batches that it lacks are no longer kept. Run with {{"bookmark": "reset"}} to read the source again.'
         )
     pending = store.manifests(batch for batch in kept if batch not in entries)
+    is_reset = any(batch.complete and batch.id not in logged for batch in pending)
+    if dropped and not is_reset and any(file.inherited for file in JournalIndex.read(store).left()):
+        raise TableLost(
+            f"{target.table} was dropped or restored, and had rows of files that are gone, which were loaded under "
+            f"another name or staging. Put those files back if you need their rows, and run with {RESET}."
+        )
     outdated = set() if entries else _outdated(target, pending, logged if table.made_again else (), bool(removed))
     if dropped:  # Until a load has begun the ledger afresh, which a failed one has not.
         totals, table_id, last_loader = Totals(totals.first_load), receipt.table_id or -1, Receipt()
-    return Backlog(table, set_up, entries, totals, pending, table_id, last_loader.rules, outdated)
+    return Backlog(table, set_up, entries, totals, pending, table_id, loaders, last_loader.rules, outdated)
 
 
 def _outdated(target: TargetTable, pending: Sequence[Manifest], lost: Collection[str], has_gap: bool) -> set[str]:
@@ -102,16 +119,12 @@ def _outdated(target: TargetTable, pending: Sequence[Manifest], lost: Collection
     resets = [new for old, new in pairwise(read) if new.complete and not (of_snapshots and new.group > old.group)]
     before = read[: read.index(resets[-1])] if resets else []
     if not of_snapshots:
-        return {batch.id for batch in before if batch.id in lost and batch.names_no_file}
+        places = {(file.name, file.etag): file.delivery for batch in resets[-1:] for file in batch.sources}
+        unnamed = (batch for batch in before if batch.id in lost and batch.names_no_file)
+        placed_anew = (b for b in before if all(places.get((f.name, f.etag), 0) > f.delivery for f in b.sources))
+        return {batch.id for batch in (*unnamed, *(placed_anew if target.mode != "append" else ()))}
     spoils_first_values = target.insert_only and (has_gap or any(batch.rules != resets[-1].rules for batch in before))
     return {batch.id for batch in before if spoils_first_values}
-
-
-def _last_loaders_receipt(warehouse: Warehouse, store: Store, target: TargetTable) -> Receipt:
-    for other in (Store(store.objects.client, feed) for feed in warehouse.feeds(target.table)[:1]):
-        with if_allowed(other):
-            return other.read(Receipt, warehouse.address.of(target.table))
-    return Receipt()
 
 
 def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:

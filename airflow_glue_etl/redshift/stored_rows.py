@@ -87,11 +87,12 @@ def require_same_rules(
         )
 
 
-def require_no_lost_source(warehouse: Warehouse, store: Store, target: TargetTable) -> None:
+def require_no_lost_source(warehouse: Warehouse, store: Store, target: TargetTable, own: str) -> None:
     """For a table that was dropped. A pipeline runs again by itself; an operator's past day does not."""
-    others = [feed for feed in warehouse.feeds(target.table) if feed != store.root and is_operators(feed)]
-    if others and target.mode != "snapshot":
-        source = next((index.sources[-1] for _, index in journals(store, others) if index.sources), others[0])
+    feeds = [feed for feed in warehouse.feeds(target.table) if feed != store.root and is_operators(feed)]
+    paths = {other.root: index.sources[-1] for other, index in journals(store, feeds) if index.sources}
+    sources = (paths.get(feed, feed) for feed in feeds)
+    if source := next((each for each in sources if each != own.rstrip("/") + "/"), None):
         raise PermanentError(
             f"{target.table} was dropped or restored, and other sources had loaded it, such as {source}. Drop "
             f"{target.ledger} too, and then clear each task that loaded the table. Or run with {ACCEPT} to go on "

@@ -1,8 +1,12 @@
 """The operator with a source for each day, such as `dt={{ ds }}/`, has a journal for each, and one table."""
 
+from datetime import date
+from itertools import pairwise
+
 import pytest
 
 from airflow_glue_etl.airflow_support.compat import AirflowFailException
+from airflow_glue_etl.redshift.days import Day
 
 APPEND = {"mode": "append", "key": ()}
 
@@ -65,7 +69,7 @@ def test_a_deep_copy_just_goes_on(days):
 
 
 @pytest.mark.parametrize("third", ["1,c", "1,a"], ids=["changed", "repeated"])
-@pytest.mark.parametrize("mode", ["upsert", "snapshot", "scd2"])
+@pytest.mark.parametrize("mode", ["upsert", "scd2"])
 def test_a_backfilled_day_does_not_undo_a_later_one_unasked(days, mode, third):
     days.set(mode=mode).load(1, "1,a"), days.load(3, third)
     days.stops("out of turn.*2026-01-03.*set version.*accept=True", 2, "1,b")
@@ -77,11 +81,69 @@ def test_a_backfilled_day_does_not_bring_a_deleted_key_back_unasked(days):
     days.stops("out of turn", 2, "1,b")
 
 
-def test_a_day_that_was_seen_first_and_is_loaded_last_does_not_lose_to_an_earlier_one(days):
-    days.load(1, "1,a")
-    days.stops("is empty", 3, "1,c ,keyless")
-    days.load(2, "1,b")
-    days.stops("out of turn", 3, "1,c")
+@pytest.mark.parametrize("version", [None, "dt"])
+def test_a_backfilled_snapshot_leaves_the_later_one(days, version):
+    days.set(mode="snapshot", version=version).load(1, "1,a"), days.load(3, "1,c")
+    assert days.load(2, "1,b") == days.load(3) == "1,c"
+    assert days.load(4, "1,d") == "1,d"
+
+
+@pytest.mark.parametrize(("day", "rules"), [(3, {"insert_only": "value"}), (1, {})])
+def test_a_snapshot_gives_a_dropped_table_back_only_if_it_alone_decides_the_rows(days, day, rules):
+    days.set(mode="snapshot", **rules).load(1, "1,a"), days.load(2, "1,b"), days.drop("orders")
+    with pytest.raises(AirflowFailException, match="dropped or restored"):
+        days.load(day, "1,c" * (day == 3))
+    assert days.set(mode="snapshot").load(4, "1,d") == "1,d"
+
+
+@pytest.mark.parametrize(("mode", "table"), [("upsert", "1,c"), ("scd2", "1,a 1,b 1,c")])
+def test_a_day_that_failed_holds_up_no_earlier_one_and_does_not_lose_to_them(days, mode, table):
+    with pytest.raises(AirflowFailException, match="is empty"):
+        days.set(mode=mode).load(3, "1,c ,keyless")
+    days.load(1, "1,a"), days.load(2, "1,b")
+    assert days.load(3, "1,c") == table
+
+
+@pytest.mark.parametrize(("mode", "table"), [("upsert", "1,b 2,late"), ("scd2", "1,a 1,b 2,late")])
+def test_starting_again_goes_by_the_order_in_which_the_days_are_loaded_now(days, mode, table):
+    days.set(mode=mode).load(2, "1,b"), days.load(1, "1,a 2,late", accept=True), days.drop("orders", "_orders_ledger")
+    assert [days.load(day) for day in (1, 2)][-1] == table
+
+
+@pytest.mark.parametrize(("rows", "on_rewrite"), [("1,fixed 2,a 3,a", None), ("2,a 3,a", "correction")])
+def test_a_rewritten_day_does_not_undo_what_a_later_one_repeated(days, rows, on_rewrite):
+    days.set(on_rewrite=on_rewrite).load(1, "1,a 2,a 3,a"), days.load(2, "1,a")
+    days.stops("out of turn", 1, rows)
+
+
+def test_a_corrected_day_keeps_its_place(days):
+    days.set(on_rewrite="correction").load(1, "1,a 2,a"), days.load(2, "1,b")
+    assert days.load(1, "1,a 2,fixed", accept=True) == "1,b 2,fixed"
+
+
+@pytest.mark.parametrize("change", ["staging", "version"])
+def test_the_days_that_were_loaded_with_no_version_are_remembered(days, change):
+    days.load(1, "1,a"), days.load(3, "1,c")
+    days.set(**{change: {"staging": f"s3://{days.world.bucket}/elsewhere", "version": "dt"}[change]}).load(4, "4,d")
+    days.stops("out of turn", 2, "1,b")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "dt={0:%Y%m%d}/",
+        "{0:%Y/%m}/orders_{0:%Y-%m-%d}.csv",
+        "v2024.1/month={0:%Y-%m}/dt={0:%Y-%m-%d}/store=7",
+        "y={0.year}/m={0.month}/d={0.day}/",
+        "year={0.year}/month={0.month}/day={0.day}/hour=5/",
+    ],
+)
+def test_a_paths_dates_order_its_days(layout):
+    dates = [date(2026, 9, 9), date(2026, 9, 10), date(2026, 10, 1), date(2027, 1, 1)]
+    for earlier, later in pairwise(Day.of(f"s3://raw/{layout.format(each)}") for each in dates):
+        assert earlier.later(later.added_to({}))
+        assert not later.later(earlier.added_to({}))
+    assert not Day.of("s3://raw/dt=2026-01-01/store=3").later(Day.of("s3://raw/dt=2026-01-02/store=5").added_to({}))
 
 
 def test_a_backfilled_day_that_changes_no_other_days_row_is_loaded(days):

@@ -79,3 +79,36 @@ def test_the_rules_go_with_the_table(story):
     assert rename(story, "b").run() == "1,b"
     story.set(**APPEND).stops("mode was upsert and is now append.*reset")
     assert story.run(bookmark="reset") == "1,a 1,b"
+
+
+@pytest.mark.parametrize(("target", "table"), [({}, "1,new"), (APPEND, "1,new 1,old")])
+@pytest.mark.parametrize("by_operator", [False, True])
+def test_a_source_that_moves_together_with_its_journal_is_not_loaded_again(story, target, table, by_operator):
+    def run(name):
+        if by_operator:
+            story.world.merge(**({"mode": "append", "key": ()} if target else {})).run()
+            return story.table()
+        return rename(story, name, **target).run()
+
+    story.put("z.csv", "1,old"), run("a"), story.put("a.csv", "1,new"), run("a")
+    story.copy("a.csv", "raw2/a.csv", keep=True, etag=True).copy("z.csv", "raw2/z.csv", keep=True)
+    story.world.source = story.world.source.replace("raw", "raw2")
+    assert run("b") == table
+
+
+def test_another_sources_files_with_the_same_names_and_sizes_are_new(story):
+    story.set({"path": story.world.source + "north/"}, **APPEND).load("north/a.csv", "1,a").put("south/a.csv", "2,b")
+    assert rename(story, "b", {"path": story.world.source + "south/"}, **APPEND).run() == "1,a 2,b"
+
+
+def test_a_table_that_is_restored_after_a_rename_does_not_lack_a_removed_files_rows_unasked(story):
+    story.set(**APPEND).load("a.csv", "1,a").back_up().load("b.csv", "2,b").world.remove("b.csv")
+    rename(story, "b", **APPEND).run()
+    story.put_back().put("c.csv", "3,c").stops("Put those files back.*reset")
+    assert story.put("b.csv", "2,b").run(bookmark="reset") == "1,a 2,b 3,c"
+
+
+def test_a_table_that_the_operator_had_is_loaded_again_once_it_is_dropped(story):
+    story.put("a.csv", "1,a").world.merge().run()
+    story.run(), story.world.sql(f"DROP TABLE {story.world.table}")
+    assert story.put("b.csv", "2,b").run() == "1,a 2,b"

@@ -153,3 +153,8 @@ def test_a_renamed_script_whose_rows_name_no_file_does_not_undo_a_file_that_is_g
     world.name += "b"
     script({}, None).stops(r"would read .*jan\.csv again")
     assert script({}).run() == "1,new 2,old"
+
+
+def test_a_script_that_takes_the_built_in_jobs_place_does_not_undo_a_file_that_is_gone(story, script):
+    two_months(story).world.remove("feb.csv")
+    script({}, None).stops(r"would read .*jan\.csv again")

@@ -8,28 +8,25 @@ from airflow_glue_etl.redshift.sql.text import check, literal
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY
 
 
-def _over_others(load: KeyedLoad, outcomes: str) -> str:
-    changed = f"SELECT * FROM {WINNERS} AND _outcome {outcomes}"
-    pairs = f"({changed}) AS j JOIN {load.target.table.sql} AS t ON {load.matching('j', 't', load.key)}"
-    return f"{pairs} WHERE NOT {of_file('t', 'TRUE')}"
-
-
 def uncontested(load: KeyedLoad, before: int) -> str:
     """Another pipeline may have repeated a stored row after our file came, up to the delivery `before`."""
-    changed = _over_others(load, "IN ('updated', 'deleted')")
-    return check("contested", "COUNT(*) = 0", f"{changed} AND j.{DELIVERY} < {before}")
+    changed = f"SELECT * FROM {WINNERS} AND _outcome IN ('updated', 'deleted')"
+    pairs = f"({changed}) AS j JOIN {load.target.table.sql} AS t ON {load.matching('j', 't')}"
+    return check("contested", "COUNT(*) = 0", f"{pairs} WHERE j.{DELIVERY} < {before} AND NOT {of_file('t', 'TRUE')}")
 
 
-def changes_no_other_source(load: KeyedLoad) -> str:
-    """No row differs from one that another source has stored, or is of a key that has been deleted."""
-    changed = _over_others(load, "<> 'unchanged'")
-    differing = [f"SELECT 1 AS one FROM {changed}"]
-    if load.target.delete_when:
-        alive = f"(SELECT * FROM {WINNERS} AND NOT _deleted AND _outcome <> 'unchanged') AS j"
-        differing.append(
-            f"SELECT 1 FROM {alive} JOIN {load.target.tombstones.sql} d ON {load.matching('j', 'd', load.key)}"
-        )
-    return check("turn", "COUNT(*) = 0", f"({' UNION ALL '.join(differing)}) AS differing")
+def changes_no_row(tally: str) -> str:
+    return check("turn", "COUNT(*) = 0", f"({tally}) AS tally WHERE outcome IN ('updated', 'deleted') AND total > 0")
+
+
+def inserts_no_known_key(load: KeyedLoad) -> str:
+    """It would be a new version in `scd2`, or bring a deleted key back."""
+    target, same_key = load.target, load.matching("j", "t", load.key)
+    added = f"(SELECT * FROM {WINNERS} AND (_outcome = 'inserted' OR _deleted AND _outcome <> 'stale')) AS j"
+    known = [f"SELECT 1 AS one FROM {added} JOIN {target.table.sql} AS t ON {same_key}"]
+    if target.delete_when:
+        known.append(f"SELECT 1 FROM {added} JOIN {target.tombstones.sql} AS t ON {same_key} WHERE NOT j._deleted")
+    return check("turn", "COUNT(*) = 0", f"({' UNION ALL '.join(known)}) AS known")
 
 
 def uncovers_nothing(load: KeyedLoad, ledger: Ledger) -> str:

@@ -15,7 +15,6 @@ from airflow_glue_etl.redshift.sql.schema import Field, Layout, TableState, plan
 from airflow_glue_etl.redshift.sql.snapshot import QuarantinedKeys, not_spared, remove_missing
 from airflow_glue_etl.redshift.sql.staging import Scratch, Staging
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable
-from airflow_glue_etl.redshift.sql.text import check
 from airflow_glue_etl.runtime.store.records import SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import ACCEPT_ADVICE, Selection
 
@@ -38,7 +37,7 @@ class Circumstances:
     unnoted_before: int = 0
     """The others' newest delivery, if they have loaded as though the table were theirs alone."""
     out_of_turn: bool = False
-    """Whether the table has had another day's source that the order of deliveries puts on the wrong side of this."""
+    """Whether the table has had a later day's source. Then this load may only add keys."""
     last_gone: int = 0
     """The newest delivery that has left the source, if a rewrite has to be held against the later ones."""
     quarantined: QuarantinedKeys = ()
@@ -78,7 +77,9 @@ def plan_load(
     forget = [f"DELETE FROM {ledger.table.sql}"] if table.dropped else []
     if load.forgets_deletions:
         forget.append(f"DROP TABLE IF EXISTS {target.tombstones.sql}")
-    record = ledger.record(table.last_load + 1, task, selection.states, " UNION ALL ".join(changes.tallies) or None)
+    tally = " UNION ALL ".join(changes.tallies) or None
+    changes.statements += [rivals.changes_no_row(tally)] if tally and given.out_of_turn else []
+    record = ledger.record(table.last_load + 1, task, selection.states, tally)
     prepare = [*forget, *load.layout.create, *load.layout.origins]
     statements = [*ledger.lock(table.last_load), *prepare, *load.staging.statements, *changes.statements, record]
     return LoadPlan(load.layout, load.staging, statements)
@@ -152,7 +153,6 @@ class _Load:
             emptied = remove(target.table, self._not_spared(), batch.number, *[guard] * (not given.accept))
             return emptied + Steps([remaking.leftovers_fit(load), *self._judge(load)]) + written
         judged = Steps([*ordering.keep_later_columns(load, self.filled, self.table.columns), *self._judge(load)])
-        judged.statements += [check("turn", "COUNT(*) = 0", target.table.sql)] if given.out_of_turn else []
         return (
             judged + remove_missing(load, self._not_spared(), batch, None in given.quarantined, given.accept) + written
         )
@@ -165,7 +165,7 @@ class _Load:
         corrects = any(file.corrects for file in self.files)
         in_doubt = not target.on_rewrite and any(file.is_rewrite and not file.corrects for file in self.files)
         contested = given.unnoted_before and target.mode == "upsert" and not (target.version or given.accept)
-        rows = self._stage(with_files=bool(corrects or in_doubt or contested or given.out_of_turn or self.remade_by))
+        rows = self._stage(with_files=bool(corrects or in_doubt or contested or self.remade_by))
         if not rows:
             return self._remake(None, corrects)
         load = KeyedLoad(target, self.fields, rows, given.shared)
@@ -174,7 +174,7 @@ class _Load:
             steps.statements += ordering.keep_later_columns(load, self.filled, self.table.columns, bool(self.remade_by))
         steps.statements += ordering.both_meanings_agree(load, given.last_gone) if in_doubt else []
         steps.statements += [ordering.put_corrections_in_place(rows)] if corrects else []
-        in_turn = [rivals.changes_no_other_source(load)] if given.out_of_turn else []
+        in_turn = [rivals.inserts_no_known_key(load)] if given.out_of_turn else []
         if target.mode == "scd2":
             steps += self._remake(load, corrects)
             judge = [*history.adopt_rows(load), *self._judge(load), *history.drop_repeats(load), *in_turn]

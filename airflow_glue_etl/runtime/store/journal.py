@@ -37,11 +37,12 @@ class NextEntry:
         feeds: Feeds,
         not_before: int = 0,
     ) -> None:
+        data = [item for item in objects if rules.is_data(item)]
         asks = (index.succeeded or not index.number) and not rules.named
-        self.predecessor = Predecessor.find(store, index, rules, feeds()) if asks else None
+        self.predecessor = Predecessor.find(store, index, rules, data, feeds()) if asks else None
         self.store, self.rules, self.objects, self.own_files = store, rules, objects, index.files
         self.index = self.predecessor.joined(index) if self.predecessor else index
-        self.seen = Recognition(self.store, self.index, rules, [item for item in objects if rules.is_data(item)])
+        self.seen = Recognition(self.store, self.index, rules, data)
         self.places = Places(self.seen, rules, not_before)
         self.unloaded: list[Manifest] = []
         """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
@@ -156,6 +157,16 @@ def journal_again(store: Store, discarded: str) -> None:
         files = [file for file in index.files.values() if file.version in wanted]
         if not files or index.append(store, JournalEntry(index.number + 1, uuid4().hex, index.sources[-1], files)):
             return
+
+
+def journal_last(store: Store, after: int) -> JournalIndex:
+    """Give every file a place after this one, in the order that they have."""
+    while True:
+        index = JournalIndex.read(store)
+        places = enumerate(sorted(index.files.values(), key=lambda file: file.delivery), max(index.delivery, after) + 1)
+        files = [replace(file, delivery=place, group=place, first=0) for place, file in places]
+        if index.append(store, JournalEntry(index.number + 1, uuid4().hex, index.sources[-1], files, whole=True)):
+            return index
 
 
 def _forget_columns(store: Store, batches: Iterable[Manifest]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -17,6 +17,7 @@ from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.receipt import Receipt
+from airflow_glue_etl.runtime.store.recognition import Recognition, is_series
 from airflow_glue_etl.runtime.store.records import SourceFile
 
 log = logging.getLogger(__name__)
@@ -48,12 +49,22 @@ class Predecessor:
     """The successor's."""
 
     @classmethod
-    def find(cls, store: Store, index: JournalIndex, rules: SourceRules, feeds: Iterable[str]) -> Predecessor | None:
+    def find(
+        cls, store: Store, index: JournalIndex, rules: SourceRules, items: Sequence[S3Object], feeds: Iterable[str]
+    ) -> Predecessor | None:
         """`feeds` are the staging folders that have loaded the table, the latest first."""
         since = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds
-        return next(
-            (cls(*each, rules) for each in journals(store, since) if each[1].sources[-1:] == [rules.path]), None
-        )
+        others = (cls(other, its, rules) for other, its in journals(store, since) if its.sources)
+        return next((each for each in others if each._had(items)), None)
+
+    def _had(self, items: Sequence[S3Object]) -> bool:
+        """Whether its source is ours, or most of its files have been copied to ours."""
+        theirs, ours = self.index.sources[-1], self.rules.path
+        if theirs == ours or is_series(theirs, ours):
+            return theirs == ours
+        files = {(url.removeprefix(theirs), f.size) for url, f in self.index.files.items() if url.startswith(theirs)}
+        alike = [item for item in items if (item.url.removeprefix(ours), item.size) in files]
+        return 2 * len(Recognition(self.store, self.index, self.rules, alike).known) > len(files)
 
     def joined(self, own: JournalIndex) -> JournalIndex:
         """The successor's index, with the files that it does not know, or knows only in an earlier version."""

@@ -40,6 +40,8 @@ class Receipt(Note):
     """Redshift's OID, which tells a table that was made again from one that was emptied."""
     first_load: int = 0
     """The ledger's. The OID says nothing of a ledger that has been begun afresh since."""
+    days: dict[str, str] = field(default_factory=dict)
+    """The latest day of each series of sources that only its date orders, once this feed's last load has committed."""
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:

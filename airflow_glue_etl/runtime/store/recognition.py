@@ -168,6 +168,11 @@ class Recognition:
         self.readings = readings_of(self.store, files, self.of_snapshots) | self.readings
 
 
+def is_series(one: str, other: str) -> bool:
+    """Whether two sources are like two days, or two partitions, whose equal files are deliveries of their own."""
+    return re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other) or _labels(one) != _labels(other)
+
+
 def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:
     """For a file that has no digest. Its ETag is its MD5 if it was uploaded in one part, and not with a KMS key."""
     if "-" in etag:
