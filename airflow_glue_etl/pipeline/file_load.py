@@ -10,9 +10,10 @@ from functools import partial
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.days import Day, Overtaken
+from airflow_glue_etl.redshift.days import Day
 from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import TableLost
+from airflow_glue_etl.redshift.turn import Overtaken
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions

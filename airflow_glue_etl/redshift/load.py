@@ -11,7 +11,7 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.days import Day, Overtaken, out_of_turn
+from airflow_glue_etl.redshift.days import Day
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, violated, was_overtaken
 from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.refusals import Refusals
@@ -29,6 +29,7 @@ from airflow_glue_etl.redshift.stored_rows import (
     require_no_lost_source,
     require_same_rules,
 )
+from airflow_glue_etl.redshift.turn import Turn
 from airflow_glue_etl.redshift.warehouse import (
     MAX_BATCH_BYTES,
     MAX_STATEMENTS,
@@ -112,6 +113,10 @@ class TableLoad(Work):
     def refusals(self) -> Refusals:
         return Refusals(self.store, self.memo, self.target.mode == "snapshot")
 
+    @cached_property
+    def turn(self) -> Turn:
+        return Turn(self.store, self.target, self.memo, self.accept)
+
     def _load_next(self, finished: Watch | None, sealed: Sequence[str], receipt: Receipt) -> Watch | Result:
         table = self.target.table
         found = read_backlog(self.warehouse, self.store, self.target, sealed, receipt)
@@ -122,7 +127,7 @@ class TableLoad(Work):
             self.memo["reloaded"] = lost
         current = self.updated(receipt, found)
         if found.pending and (day := self.destination.day):
-            current = replace(current, days=self._take_turn(day, found))
+            current = replace(current, days=self.turn.take(day, found))
         if current != replace(receipt, target=current.target):
             self.store.write(current, current.target)
         self.require_fit(found, current)
@@ -150,21 +155,8 @@ class TableLoad(Work):
         current = current_receipt(self.store, self.target, receipt, found, self.rules)
         return replace(current, target=str(self.destination), load_seconds=seconds)
 
-    def _take_turn(self, day: Day, found: Backlog) -> dict[str, str]:
-        """Notes a later day that the table has had, and gives each series' latest day as it will be after this load."""
-        target, others = self.target, found.totals.others_newest
-        asks = others or found.table.dropped
-        latest = next((each.days for each in found.loaders() if each.days), {}) if asks else {}
-        later = self.memo["later_day"] = day.later(latest)
-        by_date = target.mode == "snapshot" or not target.version
-        first = min((file.delivery for file in found.pending[-1].sources), default=others)
-        if by_date and target.mode != "snapshot" and first < others and not (later or found.entries):
-            raise Overtaken(others)
-        latest = {} if found.table.dropped else latest
-        return day.added_to(latest) if by_date else latest
-
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
-        target, later = self.target, self.memo.get("later_day")
+        target, later = self.target, self.turn.later_day
         is_whole_table = target.mode == "snapshot" and not (target.insert_only or later)
         if found.table.dropped and not (self.accept or is_whole_table):
             require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
@@ -182,8 +174,8 @@ class TableLoad(Work):
             if finished.statement_id == self.memo.get("retype") and failed.is_permanent:
                 self.memo["retype_failure"] = f"Redshift's answer ({failed.reason.strip()})"
                 return
-            if violated(failed)[0] == "turn":
-                raise out_of_turn(self.target, self.memo["later_day"]) from None
+            if violated(failed)[0] == "turn" and (refusal := self.turn.refusal(found)):
+                raise refusal from None
             suspect, example = self.refusals.suspect(found.pending), partial(self._damaged_value, found, receipt)
             error = explain(failed, self.warehouse, self.target, found.pending, suspect, example)
             if not isinstance(error, RefusedBatch):
@@ -196,8 +188,7 @@ class TableLoad(Work):
         scratch = Scratch(f"{self.store.root}loads/{new_batch_id(self.attempt.nonce)}/", self.destination.copy_role)
         limit = min(MAX_BATCHES, len(found.pending))
         newest = newest_snapshot(self.warehouse, self.store, self.target, found)
-        is_old = self.target.mode == "snapshot" and self._is_out_of_turn(found)
-        outdated = {batch.id for batch in found.pending} if is_old else found.outdated
+        outdated = {batch.id for batch in found.pending} if self.turn.passes_over(found) else found.outdated
         while True:
             selection = select(
                 self.target.mode,
@@ -255,14 +246,11 @@ class TableLoad(Work):
             given_up_columns=receipt.columns,
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
-            out_of_turn=self._is_out_of_turn(found),
+            out_of_turn=bool(self.turn.refusal(found)),
             last_gone=max((file.delivery for file in left), default=0),
             first_from=source.rstrip("/") + "/" if found.table.columns and not totals.newest_delivery else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
         )
-
-    def _is_out_of_turn(self, found: Backlog) -> bool:
-        return bool(self.memo.get("later_day")) and not (self.accept or found.table.dropped)
 
     def _quarantined_keys(self, batch: Manifest) -> QuarantinedKeys:
         objects = self.store.objects

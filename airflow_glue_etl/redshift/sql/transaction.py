@@ -37,7 +37,7 @@ class Circumstances:
     unnoted_before: int = 0
     """The others' newest delivery, if they have loaded as though the table were theirs alone."""
     out_of_turn: bool = False
-    """Whether the table has had a later day's source. Then this load may only add keys."""
+    """Whether another source, such as a later day's, may have had newer rows. Then this load may only add keys."""
     last_gone: int = 0
     """The newest delivery that has left the source, if a rewrite has to be held against the later ones."""
     quarantined: QuarantinedKeys = ()

@@ -39,7 +39,10 @@ class NextEntry:
     ) -> None:
         data = [item for item in objects if rules.is_data(item)]
         asks = (index.succeeded or not index.number) and not rules.named
-        self.predecessor = Predecessor.find(store, index, rules, data, feeds()) if asks else None
+        others = Predecessor.candidates(store, index, rules, feeds()) if asks else []
+        self.predecessor = next((other for other in others if other.had(data)), None)
+        nested = (other.index.sources[-1] for other in others if any(item.url in other.index.files for item in data))
+        self.overlaps = "" if self.predecessor else index.overlaps or next(nested, "")
         self.store, self.rules, self.objects, self.own_files = store, rules, objects, index.files
         self.index = self.predecessor.joined(index) if self.predecessor else index
         self.seen = Recognition(self.store, self.index, rules, data)
@@ -134,6 +137,7 @@ def record_deliveries(
             on_rewrite=rules.on_rewrite,
             exclude=list(rules.exclude),
             succeeded=False,
+            overlaps=found.overlaps,
         )
         if not entry.files and not entry.removed and rules.path in index.sources:
             if noted != index:

@@ -34,6 +34,8 @@ class JournalIndex(Note):
     exclude: list[str] = field(default_factory=list)
     succeeded: bool = False
     """Whether another journal has taken the source and the table over since that run."""
+    overlaps: str = ""
+    """A source above or below this one, which had loaded some of its files into the table in an order of its own."""
 
     @classmethod
     def read(cls, store: Store) -> JournalIndex:

@@ -49,15 +49,14 @@ class Predecessor:
     """The successor's."""
 
     @classmethod
-    def find(
-        cls, store: Store, index: JournalIndex, rules: SourceRules, items: Sequence[S3Object], feeds: Iterable[str]
-    ) -> Predecessor | None:
+    def candidates(
+        cls, store: Store, index: JournalIndex, rules: SourceRules, feeds: Iterable[str]
+    ) -> list[Predecessor]:
         """`feeds` are the staging folders that have loaded the table, the latest first."""
         since = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds
-        others = (cls(other, its, rules) for other, its in journals(store, since) if its.sources)
-        return next((each for each in others if each._had(items)), None)
+        return [cls(other, its, rules) for other, its in journals(store, since) if its.sources]
 
-    def _had(self, items: Sequence[S3Object]) -> bool:
+    def had(self, items: Sequence[S3Object]) -> bool:
         """Whether its source is ours, or most of its files have been copied to ours."""
         theirs, ours = self.index.sources[-1], self.rules.path
         if theirs == ours or is_series(theirs, ours):

@@ -1,0 +1,65 @@
+"""Whether it is a source's turn, where several load one table by key and nothing in the rows says which is newer."""
+
+from typing import Any
+
+from airflow_glue_etl.redshift.days import Day
+from airflow_glue_etl.redshift.pending import Backlog
+from airflow_glue_etl.redshift.sql.target import TargetTable
+from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT
+
+
+class Overtaken(PermanentError):
+    """A day that has yet to be loaded was seen before an earlier day, so its files need later places."""
+
+    def __init__(self, after: int) -> None:
+        super().__init__("An earlier day has been loaded since this one's files were seen.")
+        self.after = after
+
+
+class Turn:
+    def __init__(self, store: Store, target: TargetTable, memo: dict[str, Any], accept: bool) -> None:
+        self.store, self.target, self.memo, self.accept = store, target, memo, accept
+
+    @property
+    def later_day(self) -> str | None:
+        """One that the table has had, as `take` found."""
+        return self.memo.get("later_day")
+
+    def take(self, day: Day, found: Backlog) -> dict[str, str]:
+        """Gives each series' latest day, as it will be once the pending batches are loaded."""
+        target, others, dropped = self.target, found.totals.others_newest, found.table.dropped
+        latest = next((each.days for each in found.loaders() if each.days), {}) if others or dropped else {}
+        self.memo["later_day"] = day.later(latest)
+        by_delivery = target.mode != "snapshot" and not target.version
+        is_behind = any(file.delivery < others and not file.inherited for file in found.pending[-1].sources)
+        if by_delivery and is_behind and not (self.later_day or found.entries):
+            raise Overtaken(others)
+        latest = {} if dropped else latest
+        return day.added_to(latest) if by_delivery or target.mode == "snapshot" else latest
+
+    def passes_over(self, found: Backlog) -> bool:
+        """Whether the pending batches are a snapshot that is older than the table."""
+        return bool(self.target.mode == "snapshot" and self.later_day and self.refusal(found))
+
+    def refusal(self, found: Backlog) -> PermanentError | None:
+        """What to say if the load would change a stored row. None if it may."""
+        target, totals = self.target, found.totals
+        if self.accept or not totals.others_newest or target.mode == "append":
+            return None
+        if self.later_day:
+            return PermanentError(
+                f"This day is out of turn: {target.table} has had {self.later_day}, and nothing in the rows says which "
+                "are the newer. To load days in any order, set target.version, which may be a folder such as dt=; then "
+                f"drop the table and its ledger, {target.ledger}, and clear each day's task. Or run with {ACCEPT} to "
+                "let this day's files count from when a task first saw them."
+            )
+        if totals.newest_delivery or target.version or not (other := JournalIndex.read(self.store).overlaps):
+            return None
+        return PermanentError(
+            f"Some of these files were loaded into {target.table} from {other} before, and loading them again would "
+            "change its rows, perhaps to older ones. Keep to that source, or to files that it never saw; or run with "
+            f"{ACCEPT} to let these files decide."
+        )
