@@ -18,6 +18,7 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatche
 from airflow_glue_etl.runtime.store.predecessor import if_allowed
 from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
+from airflow_glue_etl.runtime.store.selection import each_snapshot_counts
 from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules
 
 
@@ -123,12 +124,18 @@ def _outdated(target: TargetTable, pending: Sequence[Manifest], lost: Collection
         unnamed = (batch for batch in before if batch.id in lost and batch.names_no_file)
         placed_anew = (b for b in before if all(places.get((f.name, f.etag), 0) > f.delivery for f in b.sources))
         return {batch.id for batch in (*unnamed, *(placed_anew if target.mode != "append" else ()))}
-    spoils_first_values = target.insert_only and (has_gap or any(batch.rules != resets[-1].rules for batch in before))
-    return {batch.id for batch in before if spoils_first_values}
+    if not before or not (has_gap or any(batch.rules != resets[-1].rules for batch in before)):
+        return set()
+    return {batch.id for batch in before if not _stands_alone(target, before[-1])}
+
+
+def _stands_alone(target: TargetTable, snapshot: Manifest) -> bool:
+    """Whether it gives the same table whatever snapshots came before it."""
+    return not (each_snapshot_counts(target.version, target.insert_only) or snapshot.quarantined)
 
 
 def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:
     given_up = store.read(DiscardedBatches).batches
     batches = store.manifests(batch for batch in kept if batch not in given_up)
-    newest_will_do = target.mode == "snapshot" and not target.insert_only
-    return any(batch.complete or (newest_will_do and batch.sources) for batch in batches)
+    snapshots = (batch for batch in batches if batch.sources and target.mode == "snapshot")
+    return any(batch.complete for batch in batches) or any(_stands_alone(target, batch) for batch in snapshots)

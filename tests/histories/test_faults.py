@@ -43,7 +43,7 @@ FAULTS = {
         r"Settings\(version=True, deletes=True.*'(\d)\|\w\|\w\|\d\|U.*settle.*'\1\|\w\|\|\|D",
     ),
     "a table that was made again counts as loaded": Fault(
-        "redshift.pending.has_rows", True, 44, r"Settings\(mode='append'.*make_again=True(?!, with_our_columns=False)"
+        "redshift.pending.is_whole", True, 44, r"Settings\(mode='append'.*make_again=True(?!, with_our_columns=False)"
     ),
 }
 MOST_TRIES = 20

@@ -349,3 +349,11 @@ def test_audit_says_where_the_rows_of_a_file_are_that_was_refused_and_removed(st
     files = audit(Clients(world.cloud.worker_client), world.pipeline, lambda _: None).files
     assert [file.state for file in files.values()] == ["loaded", "loaded", "discarded"]
     assert list(world.store.objects.list(re.search("s3://[^;]*", files[world.source + "3.csv"].detail)[0]))
+
+
+def test_a_restored_table_does_not_take_an_older_snapshot_for_newer_than_one_that_it_lacks(story):
+    story.set(settings={"retention_days": 0}, mode="snapshot", version="value").load("1.csv", "1,1").back_up()
+    story.load("3.csv", "1,3").put_back().put("late.csv", "1,2").stops("no longer kept.*reset")
+    with pytest.raises(AirflowFailException, match="older than the table"):
+        story.run(bookmark="reset")
+    assert story.table() == "1,3"
