@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 
@@ -17,6 +18,12 @@ os.environ.update(
     AWS_ENDPOINT_URL="http://127.0.0.1:9",
     GX_ANALYTICS_ENABLED="false",
 )
+
+
+def pytest_collection_finish():
+    """Airflow, moto and Spark make so many objects that walking them again and again slows every test."""
+    gc.freeze()
+    gc.set_threshold(30_000, 20, 50)
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import pairwise
 
+from airflow_glue_etl.redshift import replay
 from airflow_glue_etl.redshift.copies import has_rows, is_whole
 from airflow_glue_etl.redshift.sql.guesses import Guesses
 from airflow_glue_etl.redshift.sql.ledger import ENTRY, FORMAT_VERSION, Ledger, Totals
@@ -18,7 +18,6 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatche
 from airflow_glue_etl.runtime.store.predecessor import if_allowed
 from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
-from airflow_glue_etl.runtime.store.selection import each_snapshot_counts
 from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules
 
 
@@ -70,7 +69,6 @@ def read_backlog(
         raise PermanentError(f"{ledger.table} was written by a later airflow-glue-etl. Upgrade to load {target.table}.")
 
     logged = {row[0]: dict(zip(ENTRY[1:], row[1:], strict=True)) for row in rows}
-
     table = replace(found.table, last_load=totals.last_load, tombstones=[row[0] for each in deleted for row in each])
     is_newcomer = totals.others_newest and not (totals.newest_delivery or receipt.rules)
     feeds = cache(lambda: warehouse.feeds(target.table) if table.last_load else [])
@@ -95,47 +93,34 @@ def read_backlog(
         dropped = not (known.table_id or logged) and totals.rows_left > 0 and not has_loaded_rows()
     table = replace(table, dropped=dropped, made_again=dropped and not has_loaded_rows())
     entries = {} if dropped else logged
-    kept = [batch for batch in sealed if batch > removed]
-    if removed and removed not in entries and not _can_rebuild(store, target, kept):
-        raise TableLost(
-            f"{target.table} was dropped, restored to an earlier state, or is new to this pipeline, and the "
-            f'batches that it lacks are no longer kept. Run with {{"bookmark": "reset"}} to read the source again.'
-        )
-    pending = store.manifests(batch for batch in kept if batch not in entries)
-    is_reset = any(batch.complete and batch.id not in logged for batch in pending)
-    if dropped and not is_reset and any(file.inherited for file in JournalIndex.read(store).left()):
-        raise TableLost(
-            f"{target.table} was dropped or restored, and had rows of files that are gone, which were loaded under "
-            f"another name or staging. Put those files back if you need their rows, and run with {RESET}."
-        )
-    outdated = set() if entries else _outdated(target, pending, logged if table.made_again else (), bool(removed))
+    pending = store.manifests(batch for batch in sealed if batch > removed and batch not in entries)
+    has_gap, outdated = bool(removed) and removed not in entries, set[str]()
+    if not entries:
+        given_up = store.read(DiscardedBatches).batches
+        kept = [batch for batch in pending if batch.id not in given_up]
+        _require_replay(store, target, table, kept, logged, has_gap)
+        outdated = replay.outdated(target, kept, logged if table.made_again else (), has_gap)
     if dropped:  # Until a load has begun the ledger afresh, which a failed one has not.
         totals, table_id, last_loader = Totals(totals.first_load), receipt.table_id or -1, Receipt()
     return Backlog(table, set_up, entries, totals, pending, table_id, loaders, last_loader.rules, outdated)
 
 
-def _outdated(target: TargetTable, pending: Sequence[Manifest], lost: Collection[str], has_gap: bool) -> set[str]:
-    """Those before a reset that its batches would not replace. `has_gap` is whether earlier ones have expired."""
-    read, of_snapshots = [batch for batch in pending if batch.sources], target.mode == "snapshot"
-    resets = [new for old, new in pairwise(read) if new.complete and not (of_snapshots and new.group > old.group)]
-    before = read[: read.index(resets[-1])] if resets else []
-    if not of_snapshots:
-        places = {(file.name, file.etag): file.delivery for batch in resets[-1:] for file in batch.sources}
-        unnamed = (batch for batch in before if batch.id in lost and batch.names_no_file)
-        placed_anew = (b for b in before if all(places.get((f.name, f.etag), 0) > f.delivery for f in b.sources))
-        return {batch.id for batch in (*unnamed, *(placed_anew if target.mode != "append" else ()))}
-    if not before or not (has_gap or any(batch.rules != resets[-1].rules for batch in before)):
-        return set()
-    return {batch.id for batch in before if not _stands_alone(target, before[-1])}
-
-
-def _stands_alone(target: TargetTable, snapshot: Manifest) -> bool:
-    """Whether it gives the same table whatever snapshots came before it."""
-    return not (each_snapshot_counts(target.version, target.insert_only) or snapshot.quarantined)
-
-
-def _can_rebuild(store: Store, target: TargetTable, kept: Sequence[str]) -> bool:
-    given_up = store.read(DiscardedBatches).batches
-    batches = store.manifests(batch for batch in kept if batch not in given_up)
-    snapshots = (batch for batch in batches if batch.sources and target.mode == "snapshot")
-    return any(batch.complete for batch in batches) or any(_stands_alone(target, batch) for batch in snapshots)
+def _require_replay(
+    store: Store,
+    target: TargetTable,
+    table: TableState,
+    kept: Sequence[Manifest],
+    logged: Collection[str],
+    has_gap: bool,
+) -> None:
+    if has_gap and not replay.can_rebuild(target, kept):
+        raise TableLost(
+            f"{target.table} was dropped, restored to an earlier state, or is new to this pipeline, and the "
+            f"batches that it lacks are no longer kept. Run with {RESET} to read the source again."
+        )
+    is_reset = any(batch.complete and batch.id not in logged for batch in kept)
+    if table.dropped and not is_reset and any(file.inherited for file in JournalIndex.read(store).left()):
+        raise TableLost(
+            f"{target.table} was dropped or restored, and had rows of files that are gone, which were loaded under "
+            f"another name or staging. Put those files back if you need their rows, and run with {RESET}."
+        )

@@ -79,7 +79,7 @@ def require_same_rules(
         )
     if conflict and not remakes:
         raise PermanentError(conflict_message(table, conflict))
-    by_files = found.table.columns and not accept and not all(batch.names_no_file for batch in remakes)
+    by_files = SOURCE_FILE in found.table.columns and not accept and not all(batch.names_no_file for batch in remakes)
     if by_files and rules.mode != "snapshot" and has_rows(warehouse, target, f"{SOURCE_FILE} ~ '{SCRIPT_OUTPUT}'"):
         raise PermanentError(
             f"{table} has rows from a script that name no source file, so these cannot take their place. To make "

@@ -51,6 +51,8 @@ class Player:
     def deliver(self, name, file, late=False, path=None):
         """A new file, or new content under a name that has been used. `path` is one that another file has left."""
         if name in self.paths:
+            if self.paths[name] != name and "/" not in self.paths[name] and not self.model.pending:
+                self.run()  # A file that is renamed and changed between two runs is a new one.
             self.settle() if self.model.rewrite_is_pending else self._read()
         elif late:
             self._list()

@@ -164,3 +164,9 @@ def test_snapshots_that_were_passed_over_are_missed_in_another_mode_even_with_no
     story.set().load("3.csv", "3,c")
     assert "target.mode" in notice(story.world)
     assert story.run(bookmark="reset") == ("1,a 2,b 3,c" if has_table else "1,a 3,c")
+
+
+def test_the_rules_may_change_before_a_table_of_the_users_has_had_a_row(story):
+    story.world.sql(f"CREATE SCHEMA {story.world.name}")
+    story.world.sql(f"CREATE TABLE {story.world.table} (id bigint, value varchar(9))")
+    assert story.load("1.csv", "").set(mode="append").put("2.csv", "1,a").run(bookmark="reset") == "1,a"
