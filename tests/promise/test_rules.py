@@ -170,3 +170,8 @@ def test_the_rules_may_change_before_a_table_of_the_users_has_had_a_row(story):
     story.world.sql(f"CREATE SCHEMA {story.world.name}")
     story.world.sql(f"CREATE TABLE {story.world.table} (id bigint, value varchar(9))")
     assert story.load("1.csv", "").set(mode="append").put("2.csv", "1,a").run(bookmark="reset") == "1,a"
+
+
+def test_a_new_condition_deletes_the_row_that_its_own_file_stored_with_no_version(story):
+    story.set(version="rev").load("1.csv", "1,a,1 2,gone, 3,a,1", "id,value,rev")
+    assert story.set(version="rev", delete_when="value = 'gone'").run(bookmark="reset") == "1,a 3,a"

@@ -109,8 +109,11 @@ def keep_later_columns(
     return [update] if kept else []
 
 
-def clear_deleted(load: KeyedLoad, *guards: str) -> Steps:
-    """A deletion with no version does away with all that was delivered for its key before it, of whatever version."""
+def clear_deleted(load: KeyedLoad, is_remade: bool, *guards: str) -> Steps:
+    """A deletion with no version does away with all that was delivered for its key before it, of whatever version.
+
+    `is_remade` is whether its own file may have stored a row, under other rules or before a correction.
+    """
     target, rows, key = load.target, load.rows, listed(field.name for field in load.key)
     table, tombstones = quote(target.table.name), quote(target.tombstones.name)
     staged, stored = ("TRUE", "TRUE")
@@ -125,7 +128,8 @@ def clear_deleted(load: KeyedLoad, *guards: str) -> Steps:
     last = f"ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY {DELIVERY} DESC, {ROW} DESC) AS _rank"
     same_key = " AND ".join(f"{rows}.{quote(field.name)} = c.{quote(field.name)}" for field in load.key)
     before = f"{rows}.{DELIVERY} < c.{DELIVERY} OR {rows}.{DELIVERY} = c.{DELIVERY} AND {rows}.{ROW} <= c.{ROW}"
-    dead = f"c.{BATCH} > 0 AND {load.matching('c', table)} AND COALESCE({table}.{DELIVERY}, 0) < c.{DELIVERY}"
+    earlier = f"COALESCE({table}.{DELIVERY}, 0) {'<=' if is_remade else '<'} c.{DELIVERY}"
+    dead = f"c.{BATCH} > 0 AND {load.matching('c', table)} AND {earlier}"
     replaced = f"{tombstones}.{DELIVERY} <= c.{DELIVERY}"
     statements = [
         f"CREATE TEMP TABLE {CLEARED} AS SELECT * FROM (SELECT *, {last} FROM ({deletions}) d) d WHERE _rank = 1",
