@@ -312,3 +312,10 @@ def test_a_rewrite_that_is_read_twice_before_its_first_version_is_loaded_is_not_
     with pytest.raises(Exception, match="on_rewrite"):
         story.run(bookmark="reset")
     assert story.table() == "1,a"
+
+
+@pytest.mark.parametrize("meaning", [None, "new_delivery"])
+def test_a_correction_stays_one_when_the_setting_changes(story, meaning):
+    story.set({"on_rewrite": "correction"}).load("jan.csv", "1,typo").load("feb.csv", "1,feb").load("jan.csv", "1,jan")
+    assert story.set({"on_rewrite": meaning}).load("mar.csv", "2,mar").run(bookmark="reset") == "1,feb 2,mar"
+    assert story.set({"on_rewrite": "correction"}).run(bookmark="reset") == "1,feb 2,mar"

@@ -43,7 +43,7 @@ def loaded_files(target: TargetTable, selection: Selection) -> list[LoadedFile]:
         remakes |= batch.complete
         for file in batch.sources:
             left_out = (batch.number, file.name) in selection.left_out
-            as_correction = target.on_rewrite == "correction" or file.name in selection.mended
+            as_correction = target.on_rewrite == "correction" or file.corrected or file.name in selection.mended
             corrects, earliest = bool(file.first) and as_correction and not file.settled, _earliest(file)
             if corrects and file.place < file.delivery:
                 replaces_from = file.place

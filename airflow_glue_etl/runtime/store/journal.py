@@ -87,6 +87,8 @@ class NextEntry:
         }
         again -= discarded
         files = [file for url, file in present.items() if url in new or url in back or url in again]
+        if self.rules.is_keyed and self.rules.on_rewrite == "correction" and not self.rules.seal_is_final:
+            files = [replace(file, corrected=bool(file.first) and not file.settled) for file in files]
         files.sort(key=lambda file: file.delivery)
         return JournalEntry(index.number + 1, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
 
@@ -100,7 +102,8 @@ class NextEntry:
         """Setting `correction` does not take back the rewrites that are loaded already."""
         if self.rules.on_rewrite != "correction" or self.index.on_rewrite == "correction":
             return {}
-        rewrites = {url: file for url, file in self.seen.known.items() if file.first and not file.settled}
+        known = self.seen.known.items()
+        rewrites = {url: file for url, file in known if file.first and not (file.settled or file.corrected)}
         waiting = {file.version for batch in unloaded_batches(self.store) for file in batch.sources} if rewrites else ()
         self.seen.read(rewrites.values())
         loaded = self.seen.readings.keys() - waiting

@@ -72,6 +72,8 @@ class SourceFile:
     """Whether it is a rewrite that was loaded before `correction` was set, and so stays a delivery of its own."""
     inherited: bool = False
     """Whether it was read under a journal that this one has taken over. Then it has that reading's digest."""
+    corrected: bool = False
+    """Whether it is a rewrite that was journalled under `correction`, for a key in Redshift, and so keeps its place."""
 
     @property
     def version(self) -> Version:
