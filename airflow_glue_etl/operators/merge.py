@@ -88,6 +88,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     ) -> None:
         super().__init__(**kwargs)
         self.source, self.table, self.format = source, table, format
+        self._source_template = str(source)
         self.database, self.workgroup, self.cluster = database, workgroup, cluster
         self.db_user, self.secret_arn, self.copy_role = db_user, secret_arn, copy_role
         self.key, self.version, self.mode = key, version, mode
@@ -124,6 +125,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
         from airflow_glue_etl.pipeline.file_load import FileLoad
+        from airflow_glue_etl.redshift.days import Day
         from airflow_glue_etl.runtime.s3 import split_url
         from airflow_glue_etl.runtime.spec import BAD_ROWS_LIMIT, JobSpec, TransformSpec
         from airflow_glue_etl.runtime.store.deliveries import SourceRules
@@ -175,7 +177,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
             on_rewrite=self.on_rewrite,
         )
         manifest = self.source.endswith(("manifest", "manifest.json")) if self.manifest is None else self.manifest
-        return FileLoad(aws, attempt, spec, rules, destination, manifest=manifest, accept=is_true(self.accept))
+        day = Day.of(self.source) or Day.of_run(self._source_template, self.source, context.get("data_interval_end"))
+        return FileLoad(aws, attempt, spec, rules, destination, manifest=manifest, accept=is_true(self.accept), day=day)
 
     def report(self, context: Context, result: Result) -> None:
         for outlet in self.outlets:

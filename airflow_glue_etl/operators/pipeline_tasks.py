@@ -58,6 +58,10 @@ def _conf(context: Context) -> dict[str, Any]:
     return {**context["params"], **(context["dag_run"].conf or {})}
 
 
+def _accept(context: Context) -> bool:
+    return is_true(_conf(context).get("accept"))
+
+
 def _bookmark(context: Context) -> BookmarkRequest:
     from airflow_glue_etl.glue.bookmark import BookmarkRequest
 
@@ -75,7 +79,7 @@ class PipelineCrawl(PipelineTask, CrawlAndWait):
 
         _refuse_unknown_conf(self, context)
         _bookmark(context)  # a mistake in the form should not cost a crawl
-        return CrawlStep(aws, attempt, source_of(self.resolved))
+        return CrawlStep(aws, attempt, source_of(self.resolved), _accept(context))
 
 
 class PipelineTransform(PipelineTask, BookmarkedGlueJob):
@@ -88,8 +92,7 @@ class PipelineTransform(PipelineTask, BookmarkedGlueJob):
         from airflow_glue_etl.pipeline.transform import pipeline_job
 
         _refuse_unknown_conf(self, context)
-        accept = is_true(_conf(context).get("accept"))
-        return JobRun(attempt, pipeline_job(aws, self.resolved, _bookmark(context), accept))
+        return JobRun(attempt, pipeline_job(aws, self.resolved, _bookmark(context), _accept(context)))
 
 
 class PipelineMerge(PipelineTask, RedshiftStagingMerge):
@@ -102,7 +105,7 @@ class PipelineMerge(PipelineTask, RedshiftStagingMerge):
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
         from airflow_glue_etl.pipeline.targets import target_of
 
-        return target_of(self.resolved).merge_step(aws, attempt, is_true(_conf(context).get("accept")))
+        return target_of(self.resolved).merge_step(aws, attempt, _accept(context))
 
     def get_openlineage_facets_on_start(self) -> Any:
         from airflow_glue_etl.airflow_support.lineage import lineage

@@ -41,16 +41,18 @@ class FileLoad(Work):
         *,
         manifest: bool = False,
         accept: bool = False,
+        day: Day | None = None,
     ) -> None:
         super().__init__(aws, attempt)
-        self.spec, self.rules, self.manifest, self.store = spec, rules, manifest, Store(aws.s3, spec.root)
-        day = Day.of(rules.path) if spec.mode != "append" else None
+        self.spec, self.manifest, self.store = spec, manifest, Store(aws.s3, spec.root)
+        # Each day has a new journal, and would stop anew.
+        self.rules = replace(rules, needs_predecessor=not (accept or day))
         # A task that is run by hand should mend a table that was dropped by hand.
         self.load = TableLoad(
             aws,
             attempt,
             self.store,
-            replace(destination, rules=spec.rules, source=rules.path, day=day),
+            replace(destination, rules=spec.rules, source=rules.path, day=None if spec.mode == "append" else day),
             accept,
             of_pipeline=False,
         )

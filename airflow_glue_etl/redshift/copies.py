@@ -14,7 +14,7 @@ def has_rows(warehouse: Warehouse, target: TargetTable, condition: str = "TRUE")
 
 
 def is_whole(warehouse: Warehouse, target: TargetTable, table: TableState, ledger: Ledger, totals: Totals) -> bool:
-    """False where nothing shows it, as after a load that only changed old files' rows. Loading again does no harm."""
+    """False where nothing shows it, as after a load that only changed old files' rows."""
     last, [[count]] = warehouse.run([ledger.select_last_write(), f"SELECT COUNT({DELIVERY}) FROM {target.table.sql}"])
     if not last:
         return bool(count == totals.rows_left)

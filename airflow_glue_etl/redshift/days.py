@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
+_FROM = " from "
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)((?:(?:[-_/.:T ]|/(?:month|day|hour|m+|d+|h+)=)?\d\d?){1,5})", re.I)
 
 
 @dataclass(frozen=True)
 class Day:
     series: str
-    """The source's path without its dates."""
+    """The source's path without its dates, or its template."""
     date: str
+    source: str = ""
+    """Where the date is a DAG run's, as two runs may have one source."""
 
     @classmethod
     def of(cls, source: str) -> Day | None:
@@ -24,9 +28,18 @@ class Day:
         ]
         return cls(_DATE.sub("*", source).rstrip("/"), " ".join(dates)) if dates else None
 
+    @classmethod
+    def of_run(cls, template: str, source: str, end: datetime | None) -> Day | None:
+        """For a source that does not show its date. `end` is that of the DAG run's data interval."""
+        if not end or source == template:
+            return None
+        return cls(template, f"{end.astimezone(UTC):%Y-%m-%d %H:%M:%S}", source)
+
     def later(self, latest: Mapping[str, str]) -> str | None:
         """`latest` has the latest day of each series that the table has had."""
-        return date if (date := latest.get(self.series, "")) > self.date else None
+        date, _, source = latest.get(self.series, "").partition(_FROM)
+        return latest[self.series] if date > self.date and not (source and source == self.source) else None
 
     def added_to(self, latest: Mapping[str, str]) -> dict[str, str]:
-        return {**latest, self.series: self.later(latest) or self.date}
+        own = _FROM.join(filter(None, [self.date, self.source]))
+        return {**latest, self.series: max(latest.get(self.series, ""), own)}

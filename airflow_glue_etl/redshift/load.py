@@ -26,6 +26,7 @@ from airflow_glue_etl.redshift.sql.widening import is_narrowed
 from airflow_glue_etl.redshift.stored_rows import (
     current_receipt,
     newest_snapshot,
+    require_no_lost_files,
     require_no_lost_source,
     require_same_rules,
 )
@@ -158,8 +159,11 @@ class TableLoad(Work):
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
         target, later = self.target, self.turn.later_day
         is_whole_table = target.mode == "snapshot" and not (target.insert_only or later)
-        if found.table.dropped and not (self.accept or is_whole_table):
-            require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
+        if found.table.dropped and not self.accept:
+            if not is_whole_table:
+                require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
+            # A pipeline has been asked for a reset if a batch of its own has expired.
+            require_no_lost_files(self.store, target, found, inherited=self.of_pipeline, newest=is_whole_table)
         stale = any(batch.rules not in (None, self.rules) for batch in found.pending[-1:])
         if stale and not (self.of_pipeline or found.entries):  # The operator has no reset to be asked for.
             raise TableLost(f"The batches for {self.target.table} were made by other rules.")
@@ -236,6 +240,8 @@ class TableLoad(Work):
         shared = self.of_pipeline and totals.others_newest > 0
         rewrites = not self.target.on_rewrite and any(f.place < f.delivery for each in batches for f in each.sources)
         left = JournalIndex.read(self.store).left() if rewrites else ()
+        # Each of the operator's days is a first load, and may well repeat the day before.
+        folder = "s3://" if self.of_pipeline else source.rstrip("/") + "/"
         return Circumstances(
             self.accept,
             changes,
@@ -248,7 +254,7 @@ class TableLoad(Work):
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
             out_of_turn=bool(self.turn.refusal(found)),
             last_gone=max((file.delivery for file in left), default=0),
-            first_from=source.rstrip("/") + "/" if found.table.columns and not totals.newest_delivery else None,
+            first_from=folder if found.table.columns and not totals.newest_delivery else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
         )
 

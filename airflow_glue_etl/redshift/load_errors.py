@@ -76,7 +76,7 @@ def explain(
             return PermanentError(
                 f"Another pipeline has loaded later files into {table}, and nothing says whether they or these have "
                 f"the newer rows. Set target.version in both, and run each with {RESET}. "
-                'Or run with {"accept": true} to let these win.'
+                f"Or run with {ACCEPT} to let these win."
             )
         case "uncovered", _:
             return PermanentError(
@@ -89,14 +89,14 @@ def explain(
                 batch,
                 f"{table} already has most of the rows of a file, from another tool or under another name, so "
                 "appending would double them. Delete those rows from the table, or remove the files that it has; "
-                'or run with {"accept": true} if these are new rows.',
+                f"or run with {ACCEPT} if these are new rows.",
             )
         case "padded", _ if suspect:
             return RefusedBatch(
                 suspect,
                 f"Some values of ({', '.join(target.key)}) for {table} differ only in trailing spaces, so Redshift "
                 "takes them for one key. Remove the spaces, in the file or the table; or run with "
-                '{"accept": true} if they are one key.',
+                f"{ACCEPT} if they are one key.",
             )
         case "cast", int(batch):
             problem = f"A value does not fit {table} unchanged: {example(batch) or failed.reason}."

@@ -94,33 +94,18 @@ def read_backlog(
     table = replace(table, dropped=dropped, made_again=dropped and not has_loaded_rows())
     entries = {} if dropped else logged
     pending = store.manifests(batch for batch in sealed if batch > removed and batch not in entries)
+    if any(file.is_open for batch in pending for file in batch.sources):
+        pending = list(map(JournalIndex.read(store).as_first_loaded, pending))
     has_gap, outdated = bool(removed) and removed not in entries, set[str]()
     if not entries:
         given_up = store.read(DiscardedBatches).batches
         kept = [batch for batch in pending if batch.id not in given_up]
-        _require_replay(store, target, table, kept, logged, has_gap)
+        if has_gap and not replay.can_rebuild(store, target, kept):
+            raise TableLost(
+                f"{target.table} was dropped, restored to an earlier state, or is new to this pipeline, and the "
+                f"batches that it lacks are no longer kept. Run with {RESET} to read the source again."
+            )
         outdated = replay.outdated(target, kept, logged if table.made_again else (), has_gap)
     if dropped:  # Until a load has begun the ledger afresh, which a failed one has not.
         totals, table_id, last_loader = Totals(totals.first_load), receipt.table_id or -1, Receipt()
     return Backlog(table, set_up, entries, totals, pending, table_id, loaders, last_loader.rules, outdated)
-
-
-def _require_replay(
-    store: Store,
-    target: TargetTable,
-    table: TableState,
-    kept: Sequence[Manifest],
-    logged: Collection[str],
-    has_gap: bool,
-) -> None:
-    if has_gap and not replay.can_rebuild(target, kept):
-        raise TableLost(
-            f"{target.table} was dropped, restored to an earlier state, or is new to this pipeline, and the "
-            f"batches that it lacks are no longer kept. Run with {RESET} to read the source again."
-        )
-    is_reset = any(batch.complete and batch.id not in logged for batch in kept)
-    if table.dropped and not is_reset and any(file.inherited for file in JournalIndex.read(store).left()):
-        raise TableLost(
-            f"{target.table} was dropped or restored, and had rows of files that are gone, which were loaded under "
-            f"another name or staging. Put those files back if you need their rows, and run with {RESET}."
-        )

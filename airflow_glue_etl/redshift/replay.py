@@ -4,14 +4,24 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from airflow_glue_etl.redshift.sql.target import TargetTable
+from airflow_glue_etl.runtime.store.batches import readings_of
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.records import Manifest
-from airflow_glue_etl.runtime.store.selection import each_snapshot_counts
+from airflow_glue_etl.runtime.store.selection import each_snapshot_counts, newer_snapshots
 
 
-def can_rebuild(target: TargetTable, batches: Sequence[Manifest]) -> bool:
+def can_rebuild(store: Store, target: TargetTable, batches: Sequence[Manifest]) -> bool:
     """Whether these do without the batches before them."""
-    of_snapshots = target.mode == "snapshot"
-    return any(each.complete or (of_snapshots and each.sources and _stands_alone(target, each)) for each in batches)
+    if (is_reset := any(batch.complete for batch in batches)) or target.mode != "snapshot":
+        return is_reset
+    kept = {file.version for batch in batches for file in (*batch.sources, *batch.skipped)}
+    oldest = min((batch.group for batch in batches if batch.sources), default=0)
+    # An old snapshot is read again when it is moved.
+    newer = (file for file in JournalIndex.read(store).files.values() if file.group > oldest)
+    expired = readings_of(store, (file for file in newer if file.version not in kept)).values()
+    newest_expired = max((file.group for file in expired), default=0)
+    return any(_stands_alone(target, snapshot) for snapshot in newer_snapshots(batches, newest_expired))
 
 
 def outdated(target: TargetTable, batches: Sequence[Manifest], lost: Collection[str], has_gap: bool) -> set[str]:

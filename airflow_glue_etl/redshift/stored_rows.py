@@ -33,7 +33,7 @@ def newest_snapshot(warehouse: Warehouse, store: Store, target: TargetTable, fou
     """The delivery that the table holds. Older ones are not loaded over it."""
     if target.mode != "snapshot":
         return 0
-    totals, groups = found.totals, {file.group for batch in found.pending for file in batch.sources}
+    totals, groups = found.totals, [batch.group for batch in found.pending]
     if totals.others_newest > totals.newest_delivery:  # It may have come with a journal that was taken over.
         index = JournalIndex.read(store)
         if any(file.inherited and file.group == totals.others_newest for file in (index.gone | index.files).values()):
@@ -98,3 +98,15 @@ def require_no_lost_source(warehouse: Warehouse, store: Store, target: TargetTab
             f"{target.ledger} too, and then clear each task that loaded the table. Or run with {ACCEPT} to go on "
             "without their rows."
         )
+
+
+def require_no_lost_files(store: Store, target: TargetTable, found: Backlog, *, inherited: bool, newest: bool) -> None:
+    """For a table that was dropped. Only the `inherited` files count, or only the `newest`, where those are set."""
+    index, replayed = JournalIndex.read(store), {file.version for batch in found.pending for file in batch.sources}
+    for file in index.left():
+        counts = (file.inherited or not inherited) and (file.delivery == index.delivery or not newest)
+        if counts and file.version not in replayed:
+            raise PermanentError(
+                f"{target.table} was dropped or restored, and had rows of files that are gone, such as {file.url}. "
+                f"Put those files back, or run with {ACCEPT} to go on without their rows."
+            )

@@ -1,6 +1,6 @@
 """The operator with a source for each day, such as `dt={{ ds }}/`, has a journal for each, and one table."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from itertools import pairwise
 
 import pytest
@@ -186,3 +186,36 @@ def test_the_whole_folder_does_not_undo_a_day_that_is_gone_unasked(days):
         days.world.merge().run()
     days.world.merge(accept=True).run()
     assert days.story.table() == "1,a"
+
+
+def run_for(world, day, source, **arguments):
+    """The task of the DAG run for a day in January, with its templates rendered."""
+    task, context = world.merge(source=source, **arguments), {"data_interval_end": datetime(2026, 1, day, tzinfo=UTC)}
+    make_operator, usual = task.make_operator, task.context
+
+    def rendered():
+        operator = make_operator()
+        operator.render_template_fields(context)
+        return operator
+
+    task.make_operator, task.context = rendered, lambda: usual() | context
+    return task.run()
+
+
+@pytest.mark.parametrize("layout", ["%d-%m-%Y", "%d%b%y", "day-%j"])
+def test_the_dag_run_orders_the_days_of_any_other_template(story, layout):
+    source = f"{story.world.source}{{{{ data_interval_end.strftime('{layout}') }}}}/"
+    for day in 1, 2, 3:
+        story.put(f"{date(2026, 1, day):{layout}}/a.csv", f"1,day{day}")
+    run_for(story.world, 1, source), run_for(story.world, 3, source)
+    with pytest.raises(AirflowFailException, match=r"out of turn.*2026-01-03"):
+        run_for(story.world, 2, source)
+    assert story.table() == "1,day3"
+
+
+def test_a_template_that_always_gives_one_folder_has_no_days(story):
+    world, source = story.world, story.world.source + "{{ 'ours' }}/"
+    story.put("theirs/a.csv", "1,a").world.merge(source=f"{world.source}theirs/").run()
+    story.put("ours/b.csv", "1,b"), run_for(world, 3, source)
+    story.put("ours/c.csv", "1,c"), run_for(world, 2, source)
+    assert story.table() == "1,c"

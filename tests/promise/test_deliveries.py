@@ -319,3 +319,8 @@ def test_a_correction_stays_one_when_the_setting_changes(story, meaning):
     story.set({"on_rewrite": "correction"}).load("jan.csv", "1,typo").load("feb.csv", "1,feb").load("jan.csv", "1,jan")
     assert story.set({"on_rewrite": meaning}).load("mar.csv", "2,mar").run(bookmark="reset") == "1,feb 2,mar"
     assert story.set({"on_rewrite": "correction"}).run(bookmark="reset") == "1,feb 2,mar"
+
+
+def test_a_rewrite_is_held_against_a_file_that_is_gone_when_history_has_just_begun(story):
+    story.load("jan.csv", "1,a").load("feb.csv", "1,a").world.remove("feb.csv")
+    story.set(mode="scd2").put("jan.csv", "1,b").stops("on_rewrite")

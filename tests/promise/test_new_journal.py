@@ -104,11 +104,40 @@ def test_another_sources_files_with_the_same_names_and_sizes_are_new(story):
 def test_a_table_that_is_restored_after_a_rename_does_not_lack_a_removed_files_rows_unasked(story):
     story.set(**APPEND).load("a.csv", "1,a").back_up().load("b.csv", "2,b").world.remove("b.csv")
     rename(story, "b", **APPEND).run()
-    story.put_back().put("c.csv", "3,c").stops("Put those files back.*reset")
-    assert story.put("b.csv", "2,b").run(bookmark="reset") == "1,a 2,b 3,c"
+    story.put_back().put("c.csv", "3,c").stops("Put those files back.*accept")
+    assert story.put("b.csv", "2,b").run() == "1,a 2,b 3,c"
 
 
 def test_a_table_that_the_operator_had_is_loaded_again_once_it_is_dropped(story):
     story.put("a.csv", "1,a").world.merge().run()
     story.run(), story.world.sql(f"DROP TABLE {story.world.table}")
     assert story.put("b.csv", "2,b").run() == "1,a 2,b"
+
+
+@pytest.mark.parametrize(("cure", "table"), [("allow", "1,new"), ("accept", "1,old")])
+def test_a_role_that_cannot_read_the_old_names_folder_does_not_go_by_file_times_unasked(story, cure, table):
+    world = story.load("jan.csv", "1,old").load("feb.csv", "1,new").copy("jan.csv", "jan.csv").world
+    world.faults.add("s3", "GetObject", "deny", times=None, match=f"etl/{world.name}/")
+    rename(story, "b").stops(f"etl/{world.name}/ has loaded this table.*s3:GetObject.*accept")
+    if cure == "allow":
+        world.faults.clear()
+    assert story.run(accept=cure == "accept") == table
+
+
+@pytest.mark.parametrize(("cure", "table"), [("remove", "1,a 2,b"), ("accept", "1,a 1,a 2,b")])
+def test_a_new_name_for_a_copy_in_a_numbered_folder_does_not_double_its_rows_unasked(story, cure, table):
+    first, second = ({"path": f"{story.world.source}v{number}/"} for number in (1, 2))
+    story.set(first, **APPEND).load("v1/a.csv", "1,a").copy("v1/a.csv", "v2/a.csv").put("v2/b.csv", "2,b")
+    rename(story, "b", second, **APPEND).stops("would double them.*remove the files.*accept")
+    if cure == "remove":
+        story.world.remove("v2/a.csv")
+    assert story.run(accept=cure == "accept") == table
+
+
+def test_buckets_whose_names_differ_in_a_number_are_no_series(story):
+    world = story.put("a.csv", "1,a").world
+    world.merge(mode="append", key=()).run()
+    world.s3.create_bucket(Bucket=f"{world.bucket}0")
+    world.s3.copy_object(Bucket=f"{world.bucket}0", Key="raw/a.csv", CopySource=f"{world.bucket}/raw/a.csv")
+    world.merge(source=f"s3://{world.bucket}0/raw/", mode="append", key=()).run()
+    assert story.table() == "1,a"

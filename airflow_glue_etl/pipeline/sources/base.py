@@ -83,8 +83,9 @@ class SourceKind(ABC):
 class CrawlStep(Work):
     """The `crawl` task, which its source carries out."""
 
-    def __init__(self, aws: Clients, attempt: Attempt, source: SourceKind) -> None:
+    def __init__(self, aws: Clients, attempt: Attempt, source: SourceKind, accept: bool) -> None:
         super().__init__(aws, attempt)
+        self.accept = accept
         self.source, self.pipeline, self.store = source, source.pipeline, Store(aws.s3, source.pipeline.root)
 
     def advance(self, finished: Watch | None) -> Watch | Result:

@@ -76,7 +76,8 @@ class FileSource(SourceKind):
 
     def _journal(self, step: CrawlStep) -> tuple[JournalIndex, int]:
         listing = partial(step.store.objects.list, self.address)
-        return record_deliveries(step.store, self.rules, listing, partial(self._feeds, step.aws))
+        rules = replace(self.rules, needs_predecessor=not step.accept)
+        return record_deliveries(step.store, rules, listing, partial(self._feeds, step.aws))
 
     def _feeds(self, aws: Clients) -> list[str]:
         target, redshift = self.pipeline.target, self.pipeline.redshift

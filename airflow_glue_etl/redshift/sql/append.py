@@ -40,7 +40,8 @@ def only_grown(target: TargetTable, fields: Sequence[Field], recent: Collection[
 
     `recent` are the columns that an earlier version may have lacked. They count only where it has a value.
     """
-    earlier = f"{target.table.sql} AS t WHERE {of_file('t', is_replaced('t') + ' AND NOT ' + same_version('t'))}"
+    in_doubt = f"NOT _f.corrects AND {is_replaced('t')} AND NOT {same_version('t')}"
+    earlier = f"{target.table.sql} AS t WHERE {of_file('t', in_doubt)}"
     if not rows:
         return check("rewritten", "COUNT(*) = 0", earlier)
     stored = staged = filled = places = ""

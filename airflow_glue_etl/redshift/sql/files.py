@@ -45,9 +45,9 @@ def loaded_files(target: TargetTable, selection: Selection) -> list[LoadedFile]:
             left_out = (batch.number, file.name) in selection.left_out
             as_correction = target.on_rewrite == "correction" or file.corrected or file.name in selection.mended
             corrects, earliest = bool(file.first) and as_correction and not file.settled, _earliest(file)
-            if corrects and file.place < file.delivery:
-                replaces_from = file.place
-            elif corrects or (target.mode == "append" and target.on_rewrite != "new_delivery" and not file.settled):
+            if corrects:
+                replaces_from = file.corrects_from
+            elif target.mode == "append" and target.on_rewrite != "new_delivery" and not file.settled:
                 replaces_from = 0  # every version of that name
             else:
                 replaces_from = earliest

@@ -64,7 +64,7 @@ def both_meanings_agree(load: KeyedLoad, last_gone: int) -> list[str]:
     differing = [f"SELECT 1 AS one FROM {both} {pairs} WHERE NOT ({equal})"]
     if last_gone:
         as_stored = [same(f"a.{quote(f.name)}", f"t.{quote(f.stored)}", f.type.kind) for f in (*rivalry, *values)]
-        standing = [f"t.{IS_CURRENT}"] * (target.mode == "scd2" and not load.version)
+        standing = [f"COALESCE(t.{IS_CURRENT}, TRUE)"] * (target.mode == "scd2" and not load.version)
         rival = " AND ".join([load.matching("a", "t", load.key), *as_stored[len(keys) : len(rivalry)], *standing])
         differing.append(
             f"SELECT 1 FROM {_RIVALS} AS a JOIN {target.table.sql} AS t ON {rival} WHERE a._by_last = 1 "

@@ -42,7 +42,7 @@ class Circumstances:
     """The newest delivery that has left the source, if a rewrite has to be held against the later ones."""
     quarantined: QuarantinedKeys = ()
     first_from: str | None = None
-    """The source folder, if this is its first load into a table that something else may have filled from it."""
+    """If this is a first load into a table that may have its rows already: the folder that they may have come from."""
 
 
 @dataclass(frozen=True)

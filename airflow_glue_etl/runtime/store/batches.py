@@ -1,7 +1,6 @@
 """What has become of the batches in a pipeline's folder, and of the files that they read."""
 
 from collections.abc import Collection, Iterable
-from itertools import chain
 
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
@@ -12,9 +11,14 @@ _CLOCK_SKEW = 3_600_000_000
 _MANIFESTS_AT_ONCE = 50
 
 
+def loaded_batch_ids(store: Store) -> set[str]:
+    """Of the batches that are kept."""
+    return {batch for receipt in store.read_all(Receipt) for batch in receipt.batches}
+
+
 def unloaded_batches(store: Store) -> list[Manifest]:
     """The sealed batches that wait for a load, oldest first."""
-    done = {*store.read(DiscardedBatches).batches, *chain(*(receipt.batches for receipt in store.read_all(Receipt)))}
+    done = {*store.read(DiscardedBatches).batches, *loaded_batch_ids(store)}
     return store.manifests(batch for batch in store.batch_ids() if batch not in done)
 
 

@@ -62,6 +62,8 @@ class SourceRules:
     """Whether a user's script reads the files. It may have read one that no batch names."""
     seal_is_final: bool = False
     """Whether a sealed batch is in the table already, as it is for one in S3, and so cannot be refused."""
+    needs_predecessor: bool = True
+    """Whether a new journal stops if another one of its table is out of reach."""
 
     @property
     def is_keyed(self) -> bool:

@@ -10,14 +10,15 @@ from uuid import uuid4
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
-from airflow_glue_etl.runtime.store.batches import given_up, unloaded_batches
+from airflow_glue_etl.runtime.store.batches import given_up, loaded_batch_ids, unloaded_batches
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.places import Places
-from airflow_glue_etl.runtime.store.predecessor import Predecessor
+from airflow_glue_etl.runtime.store.predecessor import find_predecessor
 from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
+from airflow_glue_etl.runtime.store.table_rules import loads_corrections
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +40,8 @@ class NextEntry:
     ) -> None:
         data = [item for item in objects if rules.is_data(item)]
         asks = (index.succeeded or not index.number) and not rules.named
-        others = Predecessor.candidates(store, index, rules, feeds()) if asks else []
-        self.predecessor = next((other for other in others if other.had(data)), None)
-        nested = (other.index.sources[-1] for other in others if any(item.url in other.index.files for item in data))
-        self.overlaps = "" if self.predecessor else index.overlaps or next(nested, "")
+        self.predecessor, nested = find_predecessor(store, index, rules, feeds() if asks else (), data)
+        self.overlaps = "" if self.predecessor else index.overlaps or nested
         self.store, self.rules, self.objects, self.own_files = store, rules, objects, index.files
         self.index = self.predecessor.joined(index) if self.predecessor else index
         self.seen = Recognition(self.store, self.index, rules, data)
@@ -88,7 +87,7 @@ class NextEntry:
         again -= discarded
         files = [file for url, file in present.items() if url in new or url in back or url in again]
         if self.rules.is_keyed and self.rules.on_rewrite == "correction" and not self.rules.seal_is_final:
-            files = [replace(file, corrected=bool(file.first) and not file.settled) for file in files]
+            files = [file.taken_as(correction=True) for file in files]
         files.sort(key=lambda file: file.delivery)
         return JournalEntry(index.number + 1, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
 
@@ -98,16 +97,22 @@ class NextEntry:
         corrections = (file for file in files.values() if file.first and not file.settled)
         return self.rules.is_keyed and self.rules.on_rewrite == "correction" and any(corrections)
 
+    def earlier_settings(self) -> dict[str, str | None]:
+        earlier = self.index.earlier_settings
+        if self.rules.on_rewrite == self.index.on_rewrite or not (loaded := loaded_batch_ids(self.store)):
+            return earlier
+        return {max(*loaded, *earlier, ""): self.index.on_rewrite} | earlier
+
     def _settled(self) -> dict[str, SourceFile]:
-        """Setting `correction` does not take back the rewrites that are loaded already."""
-        if self.rules.on_rewrite != "correction" or self.index.on_rewrite == "correction":
+        """Changing `on_rewrite` leaves the rewrites that are loaded already as they are."""
+        then, now = (loads_corrections(each.on_rewrite, self.rules.mode) for each in (self.index, self.rules))
+        if then == now or (then and self.rules.seal_is_final):
             return {}
-        known = self.seen.known.items()
-        rewrites = {url: file for url, file in known if file.first and not (file.settled or file.corrected)}
+        rewrites = {url: file for url, file in self.seen.known.items() if file.is_open}
         waiting = {file.version for batch in unloaded_batches(self.store) for file in batch.sources} if rewrites else ()
         self.seen.read(rewrites.values())
         loaded = self.seen.readings.keys() - waiting
-        return {url: replace(file, settled=True) for url, file in rewrites.items() if file.version in loaded}
+        return {url: file.taken_as(correction=then) for url, file in rewrites.items() if file.version in loaded}
 
     def _with_lost_files(self, urls: Iterable[str]) -> set[str]:
         """A file that the table refuses has shaped its batch, and those after it. Without it, they may load."""
@@ -141,6 +146,7 @@ def record_deliveries(
             exclude=list(rules.exclude),
             succeeded=False,
             overlaps=found.overlaps,
+            earlier_settings=found.earlier_settings(),
         )
         if not entry.files and not entry.removed and rules.path in index.sources:
             if noted != index:

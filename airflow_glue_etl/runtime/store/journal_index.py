@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Self
 
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.notes import Note
-from airflow_glue_etl.runtime.store.records import JournalEntry, SourceFile
+from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile
+from airflow_glue_etl.runtime.store.table_rules import loads_corrections
 
 MOST_GONE = 100_000
 
@@ -36,6 +37,8 @@ class JournalIndex(Note):
     """Whether another journal has taken the source and the table over since that run."""
     overlaps: str = ""
     """A source above or below this one, which had loaded some of its files into the table in an order of its own."""
+    earlier_settings: dict[str, str | None] = field(default_factory=dict)
+    """Each `on_rewrite` that has been given up, by the last batch that was loaded under it."""
 
     @classmethod
     def read(cls, store: Store) -> JournalIndex:
@@ -64,6 +67,14 @@ class JournalIndex(Note):
         """The files that have left the source, and were not just moved within it."""
         names = {file.name for file in self.files.values()}
         return [file for file in self.gone.values() if file.name not in names]
+
+    def as_first_loaded(self, batch: Manifest) -> Manifest:
+        """For loading it again: its rewrites keep the meaning that they had."""
+        until = min((last for last in self.earlier_settings if last >= batch.id), default=None)
+        if not (until and batch.rules):
+            return batch
+        correction = loads_corrections(self.earlier_settings[until], batch.rules.mode)
+        return replace(batch, sources=[file.taken_as(correction) for file in batch.sources])
 
     def append(self, store: Store, entry: JournalEntry) -> bool:
         """Write the journal's next entry. False if another run has written one first."""

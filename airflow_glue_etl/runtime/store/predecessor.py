@@ -19,26 +19,46 @@ from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.recognition import Recognition, is_series
 from airflow_glue_etl.runtime.store.records import SourceFile
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def if_allowed(other: Store) -> Iterator[None]:
+def if_allowed(other: Store, needed: bool = False) -> Iterator[None]:
     """For another feed's folder: a role may be confined to its own."""
     try:
         yield
     except ClientError as error:
         if error_code(error) not in ("AccessDenied", "NoSuchBucket"):
             raise
+        if needed and error_code(error) == "AccessDenied":
+            raise PermanentError(
+                f"{other.root} has loaded this table, and may know the order of these files, but this role may not "
+                "use that folder. Allow it s3:ListBucket, s3:GetObject and s3:PutObject there for one run. If that "
+                f"source has other files, or their times in S3 give their order, run with {ACCEPT}."
+            ) from error
         log.warning("%s has loaded this table too, and what it knows is out of reach: %s", other.root, error)
 
 
-def journals(store: Store, feeds: Iterable[str]) -> Iterator[tuple[Store, JournalIndex]]:
+def journals(store: Store, feeds: Iterable[str], needed: bool = False) -> Iterator[tuple[Store, JournalIndex]]:
     """Those of these staging folders that can be read."""
     for other in (Store(store.objects.client, feed) for feed in feeds):
-        with if_allowed(other):
+        with if_allowed(other, needed):
             yield other, JournalIndex.read(other)
+
+
+def find_predecessor(
+    store: Store, index: JournalIndex, rules: SourceRules, feeds: Iterable[str], items: Sequence[S3Object]
+) -> tuple[Predecessor | None, str]:
+    """`feeds` have loaded the table, the latest first. Failing one, gives a source that has had some of these files."""
+    since, nested = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds, ""
+    for other, its in journals(store, since, rules.needs_predecessor):
+        if its.sources and (predecessor := Predecessor(other, its, rules)).had(items):
+            return predecessor, ""
+        if not nested and any(item.url in its.files for item in items):
+            nested = its.sources[-1]
+    return None, nested
 
 
 @dataclass(frozen=True)
@@ -47,14 +67,6 @@ class Predecessor:
     index: JournalIndex
     rules: SourceRules
     """The successor's."""
-
-    @classmethod
-    def candidates(
-        cls, store: Store, index: JournalIndex, rules: SourceRules, feeds: Iterable[str]
-    ) -> list[Predecessor]:
-        """`feeds` are the staging folders that have loaded the table, the latest first."""
-        since = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds
-        return [cls(other, its, rules) for other, its in journals(store, since) if its.sources]
 
     def had(self, items: Sequence[S3Object]) -> bool:
         """Whether its source is ours, or most of its files have been copied to ours."""
@@ -109,7 +121,7 @@ class Predecessor:
         for theirs in self.store.read_all(Receipt):
             ours = store.read(Receipt, theirs.target)
             store.write(replace(theirs, batches=ours.batches), theirs.target)
-        with if_allowed(self.store):
+        with if_allowed(self.store, self.rules.needs_predecessor):
             self.store.write(replace(self.index, succeeded=True))
 
 

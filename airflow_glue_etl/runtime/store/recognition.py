@@ -170,7 +170,8 @@ class Recognition:
 
 def is_series(one: str, other: str) -> bool:
     """Whether two sources are like two days, or two partitions, whose equal files are deliveries of their own."""
-    return re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other) or _labels(one) != _labels(other)
+    shapes = {(bucket, re.sub(r"\d+", "0", key)) for bucket, key in map(split_url, (one, other))}
+    return len(shapes) == 1 or _labels(one) != _labels(other)
 
 
 def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:

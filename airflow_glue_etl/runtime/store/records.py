@@ -6,7 +6,7 @@ import json
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from airflow_glue_etl.runtime.errors import PermanentError
@@ -69,11 +69,11 @@ class SourceFile:
     digest: str = ""
     """Of the content, once a batch has read it."""
     settled: bool = False
-    """Whether it is a rewrite that was loaded before `correction` was set, and so stays a delivery of its own."""
+    """Whether it is a rewrite that was loaded as a delivery of its own, and stays one whatever is set now."""
     inherited: bool = False
     """Whether it was read under a journal that this one has taken over. Then it has that reading's digest."""
     corrected: bool = False
-    """Whether it is a rewrite that was journalled under `correction`, for a key in Redshift, and so keeps its place."""
+    """Whether it is a rewrite that stays a correction in the same way."""
 
     @property
     def version(self) -> Version:
@@ -83,6 +83,19 @@ class SourceFile:
     def place(self) -> int:
         """Its place in the order of deliveries if a rewrite is a correction."""
         return self.delivery if self.settled else self.first or self.delivery
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a rewrite whose meaning depends on `on_rewrite`."""
+        return bool(self.first) and not (self.settled or self.corrected)
+
+    @property
+    def corrects_from(self) -> int:
+        """As a correction, it replaces the versions of its name from this delivery on."""
+        return self.place if self.place < self.delivery else 0
+
+    def taken_as(self, correction: bool) -> SourceFile:
+        return replace(self, corrected=correction, settled=not correction) if self.is_open else self
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from airflow_glue_etl.runtime.store.records import Manifest
+from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT
 
 MAX_BATCHES = 200
-ACCEPT_ADVICE = 'If that is right, run again with {"accept": true}; if not, deliver a newer snapshot.'
+ACCEPT_ADVICE = f"If that is right, run again with {ACCEPT}; if not, deliver a newer snapshot."
 
 BatchFile = tuple[int, str]
 """A batch's number, and the name of one of its source files."""
@@ -58,7 +59,7 @@ def select(
     left_out, mended = set[BatchFile](), set[str]()
     if mode == "snapshot":
         given_up = {*refused, *(number for number, _ in withdrawn)}
-        newer = _newer_snapshots([batch for batch in live if batch.number not in given_up], newest_delivery)
+        newer = newer_snapshots([batch for batch in live if batch.number not in given_up], newest_delivery)
         # A row in quarantine leaves its key as the snapshot before had it.
         whole = [place for place, batch in enumerate(newer) if not (each_snapshot or batch.quarantined)]
         wanted = newer[max(whole, default=0) :]
@@ -85,23 +86,27 @@ def select(
 
 
 def _read_later(batches: Sequence[Manifest], mode: str, replaces: bool, refused: Collection[int]) -> set[BatchFile]:
-    """`replaces` is whether any later version of a file does away with an earlier one."""
+    """`replaces` is whether a later version of a file does away with earlier ones, unless it is settled."""
     left_out, remade_later = set(), False
-    later: dict[str, set[int]] = {}
+    later: dict[str, list[SourceFile]] = {}
+
+    def gives_way(old: SourceFile, new: SourceFile) -> bool:
+        corrects = new.corrected or (replaces and not new.settled)
+        return old.delivery == new.delivery or (corrects and old.delivery >= new.corrects_from)
+
     for batch in reversed(batches):
         # A table's rows are made again from all files at once, and the later batch may not fit the transaction.
         stands = batch.complete and not remade_later and mode != "append" and batch.number not in refused
-        any_version = replaces or batch.number in refused
         # A batch from another pipeline may hold several versions of one file.
         unmatched = {
             file.name
             for file in batch.sources
-            if stands or file.name not in later or not (any_version or file.delivery in later[file.name])
+            if stands or not any(batch.number in refused or gives_way(file, new) for new in later.get(file.name, ()))
         }
         left_out |= {(batch.number, file.name) for file in batch.sources if file.name not in unmatched}
         remade_later |= batch.complete
         for file in batch.sources:
-            later.setdefault(file.name, set()).add(file.delivery)
+            later.setdefault(file.name, []).append(file)
     return left_out
 
 
@@ -116,13 +121,12 @@ def _first_rewrite(batches: Sequence[Manifest], left_out: Collection[BatchFile])
     return None
 
 
-def _newer_snapshots(batches: Sequence[Manifest], loaded: int) -> list[Manifest]:
-    """Of several readings of one snapshot, the last."""
+def newer_snapshots(batches: Sequence[Manifest], loaded: int) -> list[Manifest]:
+    """Those that would be loaded over the snapshot `loaded`. Of several readings of one, the last."""
     newer = {}
-    for batch in batches:
-        group = max((file.group for file in batch.sources), default=-1)
+    for batch in (batch for batch in batches if batch.sources):
         # Reading a snapshot again after some of its files have expired must not delete their rows.
         partial = any(file.group_size > len(batch.sources) for file in batch.sources)
-        if group > loaded or (group == loaded and not partial):
-            newer[group], loaded = batch, group
+        if batch.group > loaded or (batch.group == loaded and not partial):
+            newer[batch.group], loaded = batch, batch.group
     return list(newer.values())

@@ -39,6 +39,11 @@ class TableRules:
         return None
 
 
+def loads_corrections(on_rewrite: str | None, mode: str) -> bool:
+    """Whether a rewrite that is loaded under these settings replaces its earlier version."""
+    return on_rewrite == "correction" if on_rewrite else mode == "append"
+
+
 def shrink_message(table: str, mode: str) -> str:
     """For a load that deletes more rows than it leaves of those that were stored."""
     if mode == "snapshot":
