@@ -324,3 +324,9 @@ def test_a_correction_stays_one_when_the_setting_changes(story, meaning):
 def test_a_rewrite_is_held_against_a_file_that_is_gone_when_history_has_just_begun(story):
     story.load("jan.csv", "1,a").load("feb.csv", "1,a").world.remove("feb.csv")
     story.set(mode="scd2").put("jan.csv", "1,b").stops("on_rewrite")
+
+
+def test_a_rewrite_adds_no_version_to_a_history_unasked_because_a_newer_file_comes_with_it(story):
+    story.set(mode="scd2").load("jan.csv", "1,jan").load("feb.csv", "1,feb")
+    story.put("jan.csv", "1,jan 2,jan").put("mar.csv", "1,mar").stops("on_rewrite")
+    assert story.set({"on_rewrite": "correction"}, mode="scd2").run() == "1,feb 1,jan 1,mar 2,jan"

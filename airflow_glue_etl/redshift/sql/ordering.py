@@ -74,6 +74,8 @@ def both_meanings_agree(load: KeyedLoad, last_gone: int) -> list[str]:
 
     # Whatever their versions, the order of two rows matters if one clears the key or may be its first.
     swapped = f"{both} {' AND '.join(keys)} AND a._place < b._place AND a._last > b._last"
+    if target.mode == "scd2" and not load.version:  # The losers are kept too.
+        differing.append(f"SELECT 1 FROM {swapped} WHERE NOT ({equal})")
     if target.mode == "upsert" and target.delete_when and load.version:
         clears = [f"({row}._deleted AND {row}.{quote(load.version.name)} IS NULL)" for row in "ab"]
         differing.append(f"SELECT 1 FROM {swapped} WHERE {clears[0]} <> {clears[1]}")
