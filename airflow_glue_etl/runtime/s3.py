@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from botocore.exceptions import ClientError
@@ -16,6 +17,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+@cache
+def s3_client() -> S3Client:
+    """One for each of a job's processes: the driver's, and those of the executors' Python workers."""
+    import boto3
+
+    return boto3.client("s3")
 
 
 def split_url(url: str) -> tuple[str, str]:

@@ -3,10 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from airflow_glue_etl.runtime.errors import PERMANENT_MARK, DataError, PermanentError
+from airflow_glue_etl.runtime.errors import PERMANENT_MARK, DataError, PermanentError, reported
 from airflow_glue_etl.runtime.ingest import batch
 from airflow_glue_etl.runtime.spark.build import Gated
-from airflow_glue_etl.runtime.spark.run import reported
 
 TYPES = {"id": "bigint", "a": "varchar", "b": "varchar"}
 

@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import textwrap
-import traceback
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import replace
 
-from airflow_glue_etl.runtime.errors import PERMANENT_MARK, PermanentError
+from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.ingest.sealing import seal_and_remember, seal_in_turn
 from airflow_glue_etl.runtime.spark.build import Gate, Input, build_batch
-from airflow_glue_etl.runtime.spark.lake.table import LakeTable
-from airflow_glue_etl.runtime.spark.lake.upstream import UpstreamRows
 from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.store.journal import files_to_read
 from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
-
-_MESSAGE_LENGTH = 900
 
 
 def run(work: JobWork, numbers: Collection[int], gate: Gate | None = None) -> Manifest | None:
@@ -26,7 +19,11 @@ def run(work: JobWork, numbers: Collection[int], gate: Gate | None = None) -> Ma
     if not numbers:
         print("Nothing is new.")
         return None
-    upstream = UpstreamRows(work, numbers) if work.spec.format == "pipeline" else None
+    upstream = None
+    if work.spec.format == "pipeline":
+        from airflow_glue_etl.runtime.spark.lake.upstream import UpstreamRows
+
+        upstream = UpstreamRows(work, numbers)
     files, complete = (
         (upstream.files, upstream.complete) if upstream else files_to_read(work.store, numbers, work.spec.source)
     )
@@ -39,7 +36,11 @@ def run(work: JobWork, numbers: Collection[int], gate: Gate | None = None) -> Ma
 
 
 def write_and_seal(work: JobWork, source: Input, gate: Gate | None, shortcut: bool = False) -> Manifest:
-    table = LakeTable(work, work.spec.target_path, source.complete) if work.spec.target_path else None
+    table = None
+    if work.spec.target_path:
+        from airflow_glue_etl.runtime.spark.lake.table import LakeTable
+
+        table = LakeTable(work, work.spec.target_path, source.complete)
     try:
         manifest, known = build_batch(work, source, table.types if table else work.store.read(TableTypes), gate)
         if table:
@@ -55,14 +56,3 @@ def write_and_seal(work: JobWork, source: Input, gate: Gate | None, shortcut: bo
         f"{manifest.rows_filtered:,} filtered, {manifest.rows_quarantined:,} quarantined."
     )
     return manifest
-
-
-@contextmanager
-def reported() -> Iterator[None]:
-    """Glue keeps one short line of a failure. Put what matters in that line, and the rest in the log."""
-    try:
-        yield
-    except PermanentError as error:
-        print("".join(traceback.format_exception(error)) if error.__cause__ else error, flush=True)
-        first_line = str(error).partition("\n")[0]
-        raise PermanentError(PERMANENT_MARK + textwrap.shorten(first_line, _MESSAGE_LENGTH)) from None

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
 from airflow_glue_etl.runtime.columns import backticked, parse_type
 from airflow_glue_etl.runtime.ingest.batch import Runner
 from airflow_glue_etl.runtime.ingest.share import Connect
+from airflow_glue_etl.runtime.s3 import s3_client
 from airflow_glue_etl.runtime.spark.frames import spark_type
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.records import BOOKKEEPING, Manifest
-
-if TYPE_CHECKING:
-    from mypy_boto3_s3 import S3Client
 
 _SETTINGS = {
     # Glue 5 and 6 differ in this. With it on, a bad cast in a user's query fails instead of giving NULL.
@@ -35,14 +32,6 @@ _SETTINGS = {
     "spark.sql.codegen.hugeMethodLimit": "8000",  # the JVM only interprets longer methods
     "spark.sql.debug.maxToStringFields": "10000",  # `lineage` reads a plan's text
 }
-
-
-@cache
-def s3_client() -> S3Client:
-    """One for each process: the driver's, and those of the executors' Python workers."""
-    import boto3
-
-    return boto3.client("s3")
 
 
 @dataclass(frozen=True)
