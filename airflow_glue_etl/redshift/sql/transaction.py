@@ -164,7 +164,8 @@ class _Load:
         target, given = self.target, self.given
         corrects = any(file.corrects for file in self.files)
         in_doubt = not target.on_rewrite and any(file.is_rewrite and not file.corrects for file in self.files)
-        contested = given.unnoted_before and target.mode == "upsert" and not (target.version or given.accept)
+        is_decided = target.version or given.accept or given.out_of_turn
+        contested = given.unnoted_before and target.mode == "upsert" and not is_decided
         rows = self._stage(with_files=bool(corrects or in_doubt or contested or self.remade_by))
         if not rows:
             return self._remake(None, corrects)
