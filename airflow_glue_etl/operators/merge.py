@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from airflow_glue_etl.redshift.load import Destination
     from airflow_glue_etl.runtime.spec import ReadOptions
 
+_OF_THE_RUN = re.compile(r"\{\{(?!\s*(?:var|conn|params)\b)")
+"""A template whose value may depend on the DAG run."""
+
 
 class RedshiftStagingMerge(AwsWorkOperator):
     """Load the files that are new under `source` into a table, in one transaction. Columns are matched by name.
@@ -88,7 +91,7 @@ class RedshiftStagingMerge(AwsWorkOperator):
     ) -> None:
         super().__init__(**kwargs)
         self.source, self.table, self.format = source, table, format
-        self._source_template = str(source)
+        self._source_is_of_the_run = bool(_OF_THE_RUN.search(str(source)))
         self.database, self.workgroup, self.cluster = database, workgroup, cluster
         self.db_user, self.secret_arn, self.copy_role = db_user, secret_arn, copy_role
         self.key, self.version, self.mode = key, version, mode
@@ -125,9 +128,9 @@ class RedshiftStagingMerge(AwsWorkOperator):
 
     def work(self, context: Context, aws: Clients, attempt: Attempt) -> Work:
         from airflow_glue_etl.pipeline.file_load import FileLoad
-        from airflow_glue_etl.redshift.days import Day
         from airflow_glue_etl.runtime.s3 import split_url
         from airflow_glue_etl.runtime.spec import BAD_ROWS_LIMIT, JobSpec, TransformSpec
+        from airflow_glue_etl.runtime.store.days import Day
         from airflow_glue_etl.runtime.store.deliveries import SourceRules
         from airflow_glue_etl.runtime.store.feeds import operators_root
 
@@ -177,7 +180,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
             on_rewrite=self.on_rewrite,
         )
         manifest = self.source.endswith(("manifest", "manifest.json")) if self.manifest is None else self.manifest
-        day = Day.of(self.source) or Day.of_run(self._source_template, self.source, context.get("data_interval_end"))
+        task = f"{context['ti'].dag_id}.{self.task_id}" if self._source_is_of_the_run else ""
+        day = Day.of(self.source, task, context.get("data_interval_end"))
         return FileLoad(aws, attempt, spec, rules, destination, manifest=manifest, accept=is_true(self.accept), day=day)
 
     def report(self, context: Context, result: Result) -> None:

@@ -6,19 +6,19 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.days import Day
 from airflow_glue_etl.redshift.load import Destination, TableLoad
 from airflow_glue_etl.redshift.pending import TableLost
 from airflow_glue_etl.redshift.turn import Overtaken
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.spec import JobSpec, ReadOptions
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
-from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds
+from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds, other_days
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal import files_to_read, journal_last, record_deliveries
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
@@ -45,8 +45,7 @@ class FileLoad(Work):
     ) -> None:
         super().__init__(aws, attempt)
         self.spec, self.manifest, self.store = spec, manifest, Store(aws.s3, spec.root)
-        # Each day has a new journal, and would stop anew.
-        self.rules = replace(rules, needs_predecessor=not (accept or day))
+        self.rules, self.day = replace(rules, accept=accept), day
         # A task that is run by hand should mend a table that was dropped by hand.
         self.load = TableLoad(
             aws,
@@ -69,9 +68,11 @@ class FileLoad(Work):
             destination = self.load.destination
             clean_up_other_feeds(self.store, str(destination), destination.retention_days)
             rules, objects = self._find_source()
+            if self.day:
+                self.store.write(self.day)
+                rules = replace(rules, is_day=bool(self.day.date or self._other_days))
             # Each source has a journal of its own, so the clock orders the deliveries of several sources to one table.
-            feeds = partial(self.load.warehouse.feeds, destination.target.table)
-            index, _ = record_deliveries(self.store, rules, objects, feeds, not_before=time.time_ns() // 1000)
+            index, _ = record_deliveries(self.store, rules, objects, self._same_day, not_before=time.time_ns() // 1000)
             afresh = self.load.accept and self.store.read(Receipt, str(self.load.destination)).changes(self.spec.rules)
             self._seal(index, rules.path, 0 if afresh else self.store.read(SealedEntries).through)
             self.memo["source"] = rules.path
@@ -85,6 +86,28 @@ class FileLoad(Work):
             index = journal_last(self.store, max(overtaken.after, time.time_ns() // 1000))
         self._seal(index, self.memo["source"], 0)
         return self._advance(None)
+
+    @cached_property
+    def _feeds(self) -> list[str]:
+        return self.load.warehouse.feeds(self.load.target.table)
+
+    @cached_property
+    def _other_days(self) -> dict[str, Day]:
+        return other_days(self.store, self.day, self._feeds) if self.day else {}
+
+    def _same_day(self) -> list[str]:
+        """The table's feeds that may have had these very deliveries."""
+        return [feed for feed in self._feeds if feed not in self._other_days]
+
+    def _expect_columns_of_day_before(self) -> None:
+        from airflow_glue_etl.runtime.ingest.rules import KnownColumns
+
+        if not self.day or self.store.read(KnownColumns) != KnownColumns():
+            return
+        earlier = {feed: day for feed, day in self._other_days.items() if self.day.is_after(day)}
+        if feed := max(earlier, key=lambda feed: (earlier[feed].date, earlier[feed].run_end), default=None):
+            headers = Store(self.store.objects.client, feed).read(KnownColumns).headers
+            self.store.write(KnownColumns(dict.fromkeys(headers, 0)))
 
     def _find_source(self) -> tuple[SourceRules, Callable[[], Iterable[S3Object]]]:
         """The source is a manifest, one file, or a folder."""
@@ -106,6 +129,7 @@ class FileLoad(Work):
         files, complete = files_to_read(self.store, [after + 1, index.number], path)
         if after and not files:
             return
+        self._expect_columns_of_day_before()
         seal_files(
             self.store,
             replace(self.spec, source=path),
@@ -120,7 +144,8 @@ class FileLoad(Work):
 def in_operators_terms(message: str) -> str:
     """The reader's advice names a pipeline's settings. `RedshiftStagingMerge` has them as arguments."""
     message = message.replace(RESET, "accept=True").replace(ACCEPT, "accept=True")
-    message = re.sub(r" The batch stays pending; `[^`]*` gives up \S+", " Mend the file, or remove it.", message)
+    way_out = "" if "newer snapshot" in message or "that snapshot" in message else " Mend the file, or remove it."
+    message = re.sub(r" The batch stays pending; `[^`]*` gives up \S+", way_out, message)
     message = re.sub(r"columns\.(\w+): \{optional: true\}", r'optional=["\1"]', message)
     message = re.sub(rf"(?<= )source\.(?=({'|'.join(vars(ReadOptions()))})\b)", "read_options.", message)
     return re.sub(

@@ -11,7 +11,6 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
-from airflow_glue_etl.redshift.days import Day
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, violated, was_overtaken
 from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.refusals import Refusals
@@ -40,6 +39,7 @@ from airflow_glue_etl.redshift.warehouse import (
     Warehouse,
 )
 from airflow_glue_etl.runtime.errors import GlueEtlError
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
@@ -159,10 +159,11 @@ class TableLoad(Work):
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
         target, later = self.target, self.turn.later_day
         is_whole_table = target.mode == "snapshot" and not (target.insert_only or later)
-        if found.table.dropped and not self.accept:
-            if not is_whole_table:
-                require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
-            # A pipeline has been asked for a reset if a batch of its own has expired.
+        if found.table.dropped and not (self.accept or is_whole_table):
+            require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
+        # A pipeline has been asked for a reset if a batch of its own has expired.
+        starts_again = not (self.of_pipeline or found.entries) and self.store.read(RemovedBatches).through
+        if (found.table.dropped or starts_again) and not (self.accept or (later and target.mode == "snapshot")):
             require_no_lost_files(self.store, target, found, inherited=self.of_pipeline, newest=is_whole_table)
         stale = any(batch.rules not in (None, self.rules) for batch in found.pending[-1:])
         if stale and not (self.of_pipeline or found.entries):  # The operator has no reset to be asked for.
@@ -253,6 +254,7 @@ class TableLoad(Work):
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,
             out_of_turn=bool(self.turn.refusal(found)),
+            follows_days=bool(self.destination.day and totals.others_newest),
             last_gone=max((file.delivery for file in left), default=0),
             first_from=folder if found.table.columns and not totals.newest_delivery else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),

@@ -7,6 +7,7 @@ from botocore.exceptions import ClientError
 
 from airflow_glue_etl.redshift.sql.target import RefusedBatch, TargetTable, TypeMismatch, UnclearRewrite
 from airflow_glue_etl.redshift.sql.text import failed_check
+from airflow_glue_etl.redshift.turn import start_again
 from airflow_glue_etl.redshift.warehouse import StatementFailed, Warehouse
 from airflow_glue_etl.runtime.errors import GlueEtlError, PermanentError
 from airflow_glue_etl.runtime.store.records import Manifest
@@ -83,6 +84,11 @@ def explain(
                 f"A deletion with no {target.version} comes before files that another pipeline has loaded into "
                 f"{table}, and these may bring its key back. Run with {ACCEPT}, and then run the other pipelines "
                 f"with {RESET}."
+            )
+        case "taken", _:
+            return PermanentError(
+                f"This correction takes keys away from {table} that an earlier day may have had. To get its rows "
+                f"back, {start_again(target)}. Or run with {ACCEPT} to delete these keys."
             )
         case "there", int(batch):
             return RefusedBatch(

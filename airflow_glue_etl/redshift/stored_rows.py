@@ -14,7 +14,8 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.predecessor import journals
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import SCRIPT_OUTPUT, SOURCE_FILE
-from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, TableRules, conflict_message
+from airflow_glue_etl.runtime.store.selection import newer_snapshots
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, TRANSFORM, TableRules, conflict_message
 
 
 def current_receipt(store: Store, target: TargetTable, receipt: Receipt, found: Backlog, rules: TableRules) -> Receipt:
@@ -67,7 +68,8 @@ def require_same_rules(
             f"The history in {table} is ordered by other rules: {conflict}. Change it back, or {start_again}."
         )
     given_up = store.read(DiscardedBatches).batches
-    remakes = [batch for batch in found.pending if batch.complete and batch.id not in given_up]
+    pending = [batch for batch in found.pending if batch.id not in given_up]
+    remakes = [batch for batch in pending if batch.complete]
     keeps_first = rules.mode == "snapshot" and target.insert_only and found.table.columns
     # They come from older snapshots, which no load goes back to.
     if keeps_first and (conflict or (remakes and not accept)):
@@ -76,6 +78,12 @@ def require_same_rules(
         raise PermanentError(
             f"The insert_only values in {table} were kept by other rules: {change}. To make them again, "
             f"{start_again}. {way_on}"
+        )
+    spares = rules.mode == "snapshot" and any(batch.quarantined for batch in newer_snapshots(pending, 0)[-1:])
+    if spares and TRANSFORM in changes and found.table.columns and not accept:
+        raise PermanentError(
+            f"The newest snapshot has rows in quarantine, whose keys would keep in {table} the rows that an earlier "
+            f"transform made. Deliver a snapshot with no bad rows; or {start_again}. To keep them, run with {ACCEPT}."
         )
     if conflict and not remakes:
         raise PermanentError(conflict_message(table, conflict))

@@ -1,14 +1,17 @@
 """Whether it is a source's turn, where several load one table by key and nothing in the rows says which is newer."""
 
+import logging
 from typing import Any
 
-from airflow_glue_etl.redshift.days import Day
 from airflow_glue_etl.redshift.pending import Backlog
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.runtime.errors import PermanentError
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.table_rules import ACCEPT
+
+log = logging.getLogger(__name__)
 
 
 class Overtaken(PermanentError):
@@ -19,20 +22,30 @@ class Overtaken(PermanentError):
         self.after = after
 
 
+def start_again(target: TargetTable) -> str:
+    return f"drop the table and its ledger, {target.ledger}, and clear each day's task"
+
+
 class Turn:
     def __init__(self, store: Store, target: TargetTable, memo: dict[str, Any], accept: bool) -> None:
         self.store, self.target, self.memo, self.accept = store, target, memo, accept
 
     @property
     def later_day(self) -> str | None:
-        """One that the table has had, as `take` found."""
+        """The source of one that the table has had, as `take` found."""
         return self.memo.get("later_day")
 
-    def take(self, day: Day, found: Backlog) -> dict[str, str]:
+    def take(self, day: Day, found: Backlog) -> dict[str, Day]:
         """Gives each series' latest day, as it will be once the pending batches are loaded."""
         target, others, dropped = self.target, found.totals.others_newest, found.table.dropped
         latest = next((each.days for each in found.loaders() if each.days), {}) if others or dropped else {}
-        self.memo["later_day"] = day.later(latest)
+        self.memo["later_day"] = later.source if (later := day.later(latest)) else None
+        if later and target.mode == "snapshot":
+            if self.accept:
+                return day.added_to({series: each for series, each in latest.items() if not each.is_after(day)})
+            log.warning(
+                "%s has had %s, so this snapshot is passed over. accept=True loads it.", target.table, later.source
+            )
         by_delivery = target.mode != "snapshot" and not target.version
         is_behind = any(file.delivery < others and not file.inherited for file in found.pending[-1].sources)
         if by_delivery and is_behind and not (self.later_day or found.entries):
@@ -53,8 +66,7 @@ class Turn:
             return PermanentError(
                 f"This day is out of turn: {target.table} has had {self.later_day}, and nothing in the rows says which "
                 "are the newer. To load days in any order, set target.version, which may be a folder such as dt=; then "
-                f"drop the table and its ledger, {target.ledger}, and clear each day's task. Or run with {ACCEPT} to "
-                "let this day's files count from when a task first saw them."
+                f"{start_again(target)}. Or run with {ACCEPT} to load this day's new files over the later days' rows."
             )
         if totals.newest_delivery or target.version or not (other := JournalIndex.read(self.store).overlaps):
             return None

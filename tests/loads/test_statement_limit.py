@@ -44,7 +44,12 @@ def statements(maybe, mode):
     batch = Manifest("1-run", "run", columns, sources=files, rows=1, rows_read=1, complete=maybe(True, False))
     values = {"changes": ["target.key"], "given_up_columns": ["late"], "quarantined": [{"id": "1"}, None]}
     given = {each.name: maybe(values.get(each.name, 5), each.default) for each in fields(Circumstances)}
-    given |= {"accept": False, "first_from": "s3://", "shared": of_pipeline and not dropped}
+    given |= {
+        "accept": False,
+        "first_from": "s3://",
+        "follows_days": not of_pipeline,
+        "shared": of_pipeline and not dropped,
+    }
     given = Circumstances(**given | {"out_of_turn": not (dropped or (of_pipeline and target.version))})
     selection = Selection([(batch, "loaded")], maybe({(1, "c")}, set()))
     return plan_load(target, Ledger(target.ledger, "feed"), table, selection, Scratch("s3://b/"), "", given).statements

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from airflow_glue_etl.airflow_support.compat import AirflowFailException
-from airflow_glue_etl.redshift.days import Day
+from airflow_glue_etl.runtime.store.days import Day
 
 APPEND = {"mode": "append", "key": ()}
 
@@ -188,27 +188,27 @@ def test_the_whole_folder_does_not_undo_a_day_that_is_gone_unasked(days):
     assert days.story.table() == "1,a"
 
 
-def run_for(world, day, source, **arguments):
+def run_for(world, day, source, params=None, **arguments):
     """The task of the DAG run for a day in January, with its templates rendered."""
     task, context = world.merge(source=source, **arguments), {"data_interval_end": datetime(2026, 1, day, tzinfo=UTC)}
     make_operator, usual = task.make_operator, task.context
 
     def rendered():
         operator = make_operator()
-        operator.render_template_fields(context)
+        operator.render_template_fields(context | {"params": params})
         return operator
 
     task.make_operator, task.context = rendered, lambda: usual() | context
     return task.run()
 
 
-@pytest.mark.parametrize("layout", ["%d-%m-%Y", "%d%b%y", "day-%j"])
+@pytest.mark.parametrize("layout", ["%d-%m-%Y", "%d%b%y", "day-%j", "dt=%Y-%m-01/hr=%d", "%Y-%m-%d/run=%a"])
 def test_the_dag_run_orders_the_days_of_any_other_template(story, layout):
     source = f"{story.world.source}{{{{ data_interval_end.strftime('{layout}') }}}}/"
     for day in 1, 2, 3:
         story.put(f"{date(2026, 1, day):{layout}}/a.csv", f"1,day{day}")
     run_for(story.world, 1, source), run_for(story.world, 3, source)
-    with pytest.raises(AirflowFailException, match=r"out of turn.*2026-01-03"):
+    with pytest.raises(AirflowFailException, match=f"out of turn.*{date(2026, 1, 3):{layout}}"):
         run_for(story.world, 2, source)
     assert story.table() == "1,day3"
 
@@ -219,3 +219,72 @@ def test_a_template_that_always_gives_one_folder_has_no_days(story):
     story.put("ours/b.csv", "1,b"), run_for(world, 3, source)
     story.put("ours/c.csv", "1,c"), run_for(world, 2, source)
     assert story.table() == "1,c"
+
+
+@pytest.mark.parametrize("source", ["dt=2026-01-0{}/", "dt=2026-01-0{}/a.csv"], ids=["folder", "file"])
+def test_a_day_may_not_lack_a_column_that_the_day_before_had(story, source):
+    def load(day, **arguments):
+        story.world.merge(source=story.world.source + source.format(day), **arguments).run()
+        return story.table("id, value, extra")
+
+    story.put("dt=2026-01-02/a.csv", "1,a,x", "id,value,extra"), load(2)
+    story.put("dt=2026-01-01/a.csv", "2,a")
+    assert load(1) == "1,a,x 2,a,"
+    story.put("dt=2026-01-03/a.csv", "1,b")
+    with pytest.raises(AirflowFailException, match=r'lacks the column extra.*optional=\["extra"\]'):
+        load(3)
+    assert load(3, optional=["extra"]) == "1,b, 2,a,"
+
+
+@pytest.mark.parametrize(("delivery", "table"), [("folder", "1,eu 2,us"), ("file", "2,us")])
+@pytest.mark.parametrize("folder", ["dt=2026-01-01/", "marked/"])
+def test_several_files_that_may_be_one_snapshot_are_asked_about(story, folder, delivery, table):
+    world = story.put(f"{folder}eu.csv", "1,eu").put(f"{folder}us.csv", "2,us").world
+    if folder == "marked/":
+        world.deliver(f"{folder}_SUCCESS", "")
+    with pytest.raises(AirflowFailException, match=r"eu\.csv and .*us\.csv.*delivery: folder.*delivery: file"):
+        world.merge(source=world.source + folder, mode="snapshot").run()
+    world.deliver(f"{folder}_SUCCESS", "")
+    world.merge(source=world.source + folder, mode="snapshot", delivery=delivery).run()
+    assert story.table() == table
+
+
+@pytest.mark.parametrize(("cure", "table"), [("accept", "2,b 3,a"), ("start again", "1,a 2,b 3,a")])
+@pytest.mark.parametrize("version", [None, "dt"])
+def test_a_corrected_day_does_not_take_an_earlier_days_key_away_unasked(days, version, cure, table):
+    days.set(on_rewrite="correction", version=version).load(1, "1,a 2,a 3,a"), days.load(2, "1,wrong 2,b")
+    days.stops("takes keys away.*drop the table and its ledger.*accept=True", 2, "2,b")
+    if cure == "start again":
+        days.drop("orders", "_orders_ledger"), days.load(1)
+    assert days.load(2, accept=cure == "accept") == table
+
+
+def test_a_day_that_repeats_an_earlier_one_is_no_copy_of_it(story):
+    source = story.world.source + "{{ data_interval_end.strftime('%a') }}/"
+    for day, value in (1, "open"), (2, "closed"), (3, "open"):
+        story.put(f"{date(2026, 1, day):%a}/a.csv", f"1,{value}"), run_for(story.world, day, source)
+    assert story.table() == "1,open"
+
+
+def test_starting_again_does_not_go_without_a_day_that_is_gone_unasked(days):
+    days.set(retention_days=0).load(1, "1,a"), days.load(2, "2,b"), days.world.remove("dt=2026-01-01/a.csv")
+    days.drop("orders", "_orders_ledger")
+    with pytest.raises(AirflowFailException, match=r"gone, such as .*01-01/a\.csv.*accept=True"):
+        days.load(1)
+    days.load(1, "1,a")
+    assert days.load(2) == "1,a 2,b"
+
+
+def test_an_accepted_snapshot_puts_an_end_to_a_day_that_was_dated_too_late(days, caplog):
+    days.set(mode="snapshot").load(9, "1,test")
+    assert days.load(2, "1,b") == "1,test"
+    assert "has had" in caplog.text
+    assert (days.load(3, "1,c", accept=True), days.load(4, "1,d")) == ("1,c", "1,d")
+
+
+def test_a_source_that_a_setting_has_moved_is_no_new_day(story):
+    source = story.world.source + "{{ params.folder }}/"
+    story.put("old/a.csv", "1,a").copy("old/a.csv", "new/a.csv", keep=True)
+    for day, folder in (1, "old"), (2, "new"):
+        run_for(story.world, day, source, {"folder": folder}, mode="append", key=())
+    assert story.table() == "1,a"

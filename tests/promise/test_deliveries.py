@@ -330,3 +330,23 @@ def test_a_rewrite_adds_no_version_to_a_history_unasked_because_a_newer_file_com
     story.set(mode="scd2").load("jan.csv", "1,jan").load("feb.csv", "1,feb")
     story.put("jan.csv", "1,jan 2,jan").put("mar.csv", "1,mar").stops("on_rewrite")
     assert story.set({"on_rewrite": "correction"}, mode="scd2").run() == "1,feb 1,jan 1,mar 2,jan"
+
+
+@pytest.mark.parametrize(("cure", "table"), [("new_delivery", "1,a 1,b 2,a"), ("delete", "1,b 2,a")])
+@pytest.mark.parametrize("run_between", [False, True])
+def test_a_partition_that_is_written_again_is_not_appended_twice_unasked(story, run_between, cure, table):
+    world = story.set(**APPEND).put("dt=1/part-0-ab.csv", "1,a").load("dt=2/part-0-cd.csv", "2,a").world
+    world.remove("dt=1/part-0-ab.csv")
+    if run_between:
+        story.run()
+    story.put("dt=1/part-0-ef.csv", "1,b").stops(f"new_delivery.*delete the rows .* {world.source}dt=1/.*accept")
+    if cure == "delete":
+        world.sql(f"DELETE FROM {world.table} WHERE _source_file LIKE '{world.source}dt=1/%'")
+    source = {"on_rewrite": cure} if cure == "new_delivery" else {}
+    assert story.set(source, **APPEND).run(accept=cure == "delete") == table
+    assert story.put("dt=1/part-1-gh.csv", "3,c").run() == f"{table} 3,c"
+
+
+def test_a_landing_folder_may_be_emptied_between_its_parts(story):
+    story.set(**APPEND).load("in/part-0-ab.csv", "1,a").world.remove("in/part-0-ab.csv")
+    assert story.put("in/part-0-cd.csv", "2,b").run() == "1,a 2,b"

@@ -175,3 +175,12 @@ def test_the_rules_may_change_before_a_table_of_the_users_has_had_a_row(story):
 def test_a_new_condition_deletes_the_row_that_its_own_file_stored_with_no_version(story):
     story.set(version="rev").load("1.csv", "1,a,1 2,gone, 3,a,1", "id,value,rev")
     assert story.set(version="rev", delete_when="value = 'gone'").run(bookmark="reset") == "1,a 3,a"
+
+
+def test_a_snapshots_row_in_quarantine_does_not_keep_an_old_transforms_values_unasked(story):
+    settings = {"columns": {"n": "integer"}, "on_bad_rows": "quarantine"}
+    story.set(settings=settings, mode="snapshot").load("1.csv", "1,a,1,x 2,a,1,x", "id,value,n,note")
+    story.set(settings=settings | {"transform": {"drop": ["note"]}}, mode="snapshot")
+    story.put("2.csv", "1,b,bad,y 2,b,2,y", "id,value,n,note").stops("in quarantine.*drop the table and run with")
+    story.world.sql(f"DROP TABLE {story.world.table}")
+    assert story.run(bookmark="reset") == "1,a 2,b"

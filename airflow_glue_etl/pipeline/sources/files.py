@@ -76,7 +76,7 @@ class FileSource(SourceKind):
 
     def _journal(self, step: CrawlStep) -> tuple[JournalIndex, int]:
         listing = partial(step.store.objects.list, self.address)
-        rules = replace(self.rules, needs_predecessor=not step.accept)
+        rules = replace(self.rules, accept=step.accept)
         return record_deliveries(step.store, rules, listing, partial(self._feeds, step.aws))
 
     def _feeds(self, aws: Clients) -> list[str]:

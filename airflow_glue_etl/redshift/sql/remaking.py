@@ -24,6 +24,13 @@ def remove_outdated(target: TargetTable, load: KeyedLoad | None, batch: int, *, 
     return remove(table, theirs, batch, *[keeps_half(target, lost, batch)] * (not accept))
 
 
+def corrections_keep_keys(target: TargetTable, load: KeyedLoad | None) -> str:
+    name = quote(target.table.name)
+    corrected = of_file(name, f"_f.corrects AND {is_replaced(name)}")
+    taken = f"{corrected} AND {undelivered(load)}" if load else corrected
+    return check("taken", "COUNT(*) = 0", f"{target.table.sql} WHERE {taken}")
+
+
 def undelivered(load: KeyedLoad) -> str:
     """Whether the load has no row for a stored row's key."""
     name = quote(load.target.table.name)

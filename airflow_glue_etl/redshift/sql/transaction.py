@@ -38,6 +38,8 @@ class Circumstances:
     """The others' newest delivery, if they have loaded as though the table were theirs alone."""
     out_of_turn: bool = False
     """Whether another source, such as a later day's, may have had newer rows. Then this load may only add keys."""
+    follows_days: bool = False
+    """Whether the table has had earlier days, whose files this load cannot read again."""
     last_gone: int = 0
     """The newest delivery that has left the source, if a rewrite has to be held against the later ones."""
     quarantined: QuarantinedKeys = ()
@@ -202,6 +204,8 @@ class _Load:
         cumulative = target.mode == "scd2" or bool(target.insert_only)
         wholly = given.reshaped or (cumulative and bool(given.changes or corrects))
         steps = remaking.remove_outdated(target, load, self.remade_by, wholly=wholly, accept=given.accept)
+        if corrects and given.follows_days and not (given.accept or given.out_of_turn):
+            steps.statements.insert(0, remaking.corrections_keep_keys(target, load))
         if self.table.tombstones and not self.forgets_deletions:
             steps.statements.append(remaking.forget_deletions(target))
         return steps + Steps([remaking.leftovers_fit(load)] if load and given.reshaped else [])

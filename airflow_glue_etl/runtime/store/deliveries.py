@@ -1,6 +1,7 @@
 """Which objects under a source path are deliveries, and which of them belong together."""
 
 import logging
+import math
 import re
 import time
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -8,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from airflow_glue_etl.runtime.errors import PermanentError
-from airflow_glue_etl.runtime.s3 import S3Object
+from airflow_glue_etl.runtime.s3 import S3Object, split_url
+from airflow_glue_etl.runtime.store.days import DATE
 
 log = logging.getLogger(__name__)
 
@@ -62,8 +64,10 @@ class SourceRules:
     """Whether a user's script reads the files. It may have read one that no batch names."""
     seal_is_final: bool = False
     """Whether a sealed batch is in the table already, as it is for one in S3, and so cannot be refused."""
-    needs_predecessor: bool = True
-    """Whether a new journal stops if another one of its table is out of reach."""
+    is_day: bool = False
+    """Whether the path is one day's, and other days have their own."""
+    accept: bool = False
+    """Whether this run was told to go on where it would stop and ask."""
 
     @property
     def is_keyed(self) -> bool:
@@ -103,6 +107,7 @@ class SourceRules:
         marked = self._marked(found)
         if self.delivery == "auto":
             self._refuse_subfolders(self._groups(found, marked).get(self.path, []), is_known)
+            self._refuse_neighbours(found, math.inf if self.is_day else marked.get(self.path, -1), is_known)
         complete, waiting = self.deliveries(found)
         waiting = [item for item in waiting if not is_known(item)]
         if not waiting:
@@ -133,6 +138,19 @@ class SourceRules:
                 f"is, write a {self.complete_marker} in each."
             )
 
+    def _refuse_neighbours(
+        self, objects: Iterable[S3Object], until: float, is_known: Callable[[S3Object], bool]
+    ) -> None:
+        """Files that would each pass for a snapshot, though one day or one marker has them all."""
+        files = [
+            item for item in filter(self.is_data, objects) if not self.is_part(item.url) and item.modified <= until
+        ]
+        if len(files) > 1 and not all(map(is_known, files)):
+            raise PermanentError(
+                f"{files[0].url} and {files[-1].url} may be parts of one snapshot. If so, set delivery: folder, and "
+                f"write {self.complete_marker} after them. If each file is a whole snapshot, set delivery: file."
+            )
+
     def _marked(self, objects: Iterable[S3Object]) -> dict[str, float]:
         """When each folder was marked complete."""
         marker = self.complete_marker
@@ -154,6 +172,14 @@ class SourceRules:
             return self.delivery == "folder"
         relative = url.removeprefix(self.path)
         return "/" in relative or relative.startswith("part-") or bool(_PART_OF_TOOL_WITHOUT_MARKER.search(url))
+
+
+def partition_of(url: str) -> str | None:
+    """The folder of a file that a tool wrote as one part of a partition."""
+    folder, _, name = url.rpartition("/")
+    is_part = name.startswith("part-") or _PART_OF_TOOL_WITHOUT_MARKER.search(url)
+    key = split_url(url)[1].removesuffix(name)
+    return f"{folder}/" if is_part and ("=" in key or DATE.search(key)) else None
 
 
 def _order(item: S3Object) -> tuple[float, bool, str]:

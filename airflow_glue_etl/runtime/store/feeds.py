@@ -6,13 +6,16 @@ One such as `dt={{ ds }}/` never runs again to tidy up.
 import logging
 import re
 import time
+from collections.abc import Iterable
 from hashlib import sha256
 
 from botocore.exceptions import ClientError
 
 from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.runtime.s3 import in_parallel
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.predecessor import if_allowed
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.retention import LONGEST_RUN_DAYS, clean_up
 
@@ -26,6 +29,18 @@ def operators_root(staging: str, target: str, source: str) -> str:
 
 def is_operators(root: str) -> bool:
     return bool(re.search(r"/_glue_etl/[0-9a-f]{16}/$", root))
+
+
+def other_days(store: Store, day: Day, feeds: Iterable[str]) -> dict[str, Day]:
+    """Those of these staging folders whose source is another day of this one's series."""
+
+    def read(feed: str) -> tuple[str, Day]:
+        with if_allowed(other := Store(store.objects.client, feed)):
+            return feed, other.read(Day)
+        return feed, Day()
+
+    days = in_parallel(read, filter(is_operators, feeds))
+    return {feed: other for feed, other in days if other.is_after(day) or day.is_after(other)}
 
 
 def clean_up_other_feeds(store: Store, target: str, days: float) -> None:

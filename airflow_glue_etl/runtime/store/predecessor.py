@@ -25,26 +25,29 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def if_allowed(other: Store, needed: bool = False) -> Iterator[None]:
-    """For another feed's folder: a role may be confined to its own."""
+def if_allowed(other: Store, successor: SourceRules | None = None) -> Iterator[None]:
+    """For another feed's folder: a role may be confined to its own. A `successor` cannot do without it."""
     try:
         yield
     except ClientError as error:
         if error_code(error) not in ("AccessDenied", "NoSuchBucket"):
             raise
-        if needed and error_code(error) == "AccessDenied":
+        # Each day has a new journal, and would stop anew.
+        if successor and not (successor.accept or successor.is_day) and error_code(error) == "AccessDenied":
             raise PermanentError(
-                f"{other.root} has loaded this table, and may know the order of these files, but this role may not "
-                "use that folder. Allow it s3:ListBucket, s3:GetObject and s3:PutObject there for one run. If that "
-                f"source has other files, or their times in S3 give their order, run with {ACCEPT}."
+                f"{other.root} has loaded this table, perhaps from these files, but this role may not use that folder. "
+                "Allow it s3:ListBucket, s3:GetObject and s3:PutObject there for one run. If that source has other "
+                f"files, run with {ACCEPT}."
             ) from error
         log.warning("%s has loaded this table too, and what it knows is out of reach: %s", other.root, error)
 
 
-def journals(store: Store, feeds: Iterable[str], needed: bool = False) -> Iterator[tuple[Store, JournalIndex]]:
+def journals(
+    store: Store, feeds: Iterable[str], successor: SourceRules | None = None
+) -> Iterator[tuple[Store, JournalIndex]]:
     """Those of these staging folders that can be read."""
     for other in (Store(store.objects.client, feed) for feed in feeds):
-        with if_allowed(other, needed):
+        with if_allowed(other, successor):
             yield other, JournalIndex.read(other)
 
 
@@ -53,7 +56,7 @@ def find_predecessor(
 ) -> tuple[Predecessor | None, str]:
     """`feeds` have loaded the table, the latest first. Failing one, gives a source that has had some of these files."""
     since, nested = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds, ""
-    for other, its in journals(store, since, rules.needs_predecessor):
+    for other, its in journals(store, since, rules):
         if its.sources and (predecessor := Predecessor(other, its, rules)).had(items):
             return predecessor, ""
         if not nested and any(item.url in its.files for item in items):
@@ -121,7 +124,7 @@ class Predecessor:
         for theirs in self.store.read_all(Receipt):
             ours = store.read(Receipt, theirs.target)
             store.write(replace(theirs, batches=ours.batches), theirs.target)
-        with if_allowed(self.store, self.rules.needs_predecessor):
+        with if_allowed(self.store, self.rules):
             self.store.write(replace(self.index, succeeded=True))
 
 

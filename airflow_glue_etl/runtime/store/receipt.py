@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.notes import Note
 from airflow_glue_etl.runtime.store.records import Manifest
 from airflow_glue_etl.runtime.store.table_rules import TableRules
@@ -40,12 +41,15 @@ class Receipt(Note):
     """Redshift's OID, which tells a table that was made again from one that was emptied."""
     first_load: int = 0
     """The ledger's. The OID says nothing of a ledger that has been begun afresh since."""
-    days: dict[str, str] = field(default_factory=dict)
+    days: dict[str, Day] = field(default_factory=dict)
     """The latest day of each series of sources that only its date orders, once this feed's last load has committed."""
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return super().from_json(fields | {"rules": fields.get("rules") and TableRules(**fields["rules"])})
+        days = {series: Day(**day) for series, day in fields.get("days", {}).items()}
+        return super().from_json(
+            fields | {"rules": fields.get("rules") and TableRules(**fields["rules"]), "days": days}
+        )
 
     def changes(self, rules: TableRules) -> list[str]:
         """The settings in which these rules differ from those that made some of the stored rows."""
