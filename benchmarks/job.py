@@ -202,7 +202,7 @@ def in_sandbox(delivery: Delivery, quick: bool) -> Result:
         script, staging = Path(scratch, "bare.py"), f"s3://{world.bucket}/bare/"
         script.write_text(BARE_SCRIPT.format(source=world.source, casts=delivery.casts, target=f"{staging}rows/"))
         definition = {"role": ROLE, "script": str(script), "staging": staging}
-        for _ in range(2 if quick else 4):
+        for _ in range(2 if quick else 4 if delivery.rows > 1_000_000 else 16):  # Short runs vary more.
             run = world.dag_run(bookmark="reset")
             run.crawl.run(), run.transform.run()
             world.task(BookmarkedGlueJob, job_name="bare", bookmark="disable", definition=definition).run()

@@ -25,7 +25,7 @@ from airflow_glue_etl.runtime.ingest.worker import seal_files
 from airflow_glue_etl.runtime.s3 import Objects
 from airflow_glue_etl.runtime.spec import JobSpec
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import files_to_read
+from airflow_glue_etl.runtime.store.journal_reading import files_to_read
 from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.records import new_batch_id
 from airflow_glue_etl.sandbox import Sandbox, Timings

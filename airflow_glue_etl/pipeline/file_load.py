@@ -20,8 +20,9 @@ from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.feeds import clean_up_other_feeds, other_days
 from airflow_glue_etl.runtime.store.folder import Store
-from airflow_glue_etl.runtime.store.journal import files_to_read, journal_last, record_deliveries
+from airflow_glue_etl.runtime.store.journal import journal_last, record_deliveries
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.journal_reading import files_to_read
 from airflow_glue_etl.runtime.store.notes import SealedEntries
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import new_batch_id

@@ -28,7 +28,7 @@ _IMPATIENT = Config(connect_timeout=3, read_timeout=10, retries={"total_max_atte
 
 
 def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | None:
-    """Call this as Spark starts: the suite loads meanwhile, and so does Great Expectations if it is needed."""
+    """Call this early: the suite loads meanwhile, and so does Great Expectations if it is needed."""
     if spec.quality is None:
         return None
     plan, session = QualityPlan(**spec.quality), session or boto3.Session()

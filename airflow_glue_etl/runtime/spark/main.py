@@ -32,11 +32,11 @@ def main() -> None:
     arguments = getResolvedOptions(sys.argv, ["JOB_NAME", "spec", *(["accept"] if "--accept" in sys.argv else [])])
     with reported(), ThreadPoolExecutor(max_workers=1) as meanwhile:
         settings = meanwhile.submit(read_spec, arguments["spec"])
-        prepared = meanwhile.submit(lambda: prepare(settings.result()))
         glue = GlueContext(SparkContext.getOrCreate())
         job = Job(glue)
         job.init(arguments["JOB_NAME"], arguments)
         spec = settings.result()
+        prepared = meanwhile.submit(prepare, spec)
         store, batch_id = Store(s3_client(), spec.root), new_batch_id(arguments["JOB_RUN_ID"])
         numbers = [] if spec.format == "database" else new_entry_numbers(glue, store)
         gate = prepared.result()

@@ -9,7 +9,7 @@ from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.ingest.sealing import seal_and_remember, seal_in_turn
 from airflow_glue_etl.runtime.spark.build import Gate, Input, build_batch
 from airflow_glue_etl.runtime.spark.work import JobWork
-from airflow_glue_etl.runtime.store.journal import files_to_read
+from airflow_glue_etl.runtime.store.journal_reading import files_to_read
 from airflow_glue_etl.runtime.store.notes import TableTypes
 from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
 

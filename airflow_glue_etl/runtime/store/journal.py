@@ -1,9 +1,9 @@
-"""Write the deliveries not seen before as the journal's next entry, and tell a reader what its entries ask of it."""
+"""Write the deliveries not seen before as the journal's next entry."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, dropwhile
 from uuid import uuid4
@@ -17,7 +17,7 @@ from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.places import Places
 from airflow_glue_etl.runtime.store.predecessor import find_predecessor
 from airflow_glue_etl.runtime.store.recognition import Recognition
-from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile, latest_files
+from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile
 from airflow_glue_etl.runtime.store.table_rules import ACCEPT, loads_corrections
 
 log = logging.getLogger(__name__)
@@ -204,19 +204,3 @@ def journal_last(store: Store, after: int) -> JournalIndex:
 def _forget_columns(store: Store, batches: Iterable[Manifest]) -> None:
     if (before := next((b.known_before for b in batches if b.known_before is not None), None)) is not None:
         store.objects.write(store.columns_url, before.encode())
-
-
-def files_to_read(store: Store, numbers: Collection[int], source: str) -> tuple[list[SourceFile], bool]:
-    """The files of these entries that no later one has replaced, and whether they are all that the source has."""
-    entries = store.entries_after(min(numbers) - 1)
-    asked = [entry for entry in entries if entry.number <= max(numbers)]
-    standing = {(file.url, file.delivery) for file in latest_files(entries)}
-    is_reset = min(numbers) == 1
-    passed = {entry.number: set() if is_reset else set(entry.discarded) for entry in asked}
-    wanted = {file.version for entry in asked for file in entry.files if file.url not in passed[entry.number]}
-    files = [
-        file
-        for file in latest_files(asked)
-        if file.url.startswith(source) and file.version in wanted and (file.url, file.delivery) in standing
-    ]
-    return files, is_reset or any(entry.whole for entry in asked)
