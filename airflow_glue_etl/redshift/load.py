@@ -12,6 +12,7 @@ from botocore.exceptions import ClientError
 from airflow_glue_etl.aws.clients import Clients
 from airflow_glue_etl.aws.waiting import Attempt, Result, Watch, Work
 from airflow_glue_etl.redshift.load_errors import explain, explain_widening, violated, was_overtaken
+from airflow_glue_etl.redshift.lost_rows import require_no_lost_files, require_no_lost_source
 from airflow_glue_etl.redshift.pending import Backlog, TableLost, read_backlog
 from airflow_glue_etl.redshift.refusals import Refusals
 from airflow_glue_etl.redshift.retyping import plan_retyping
@@ -25,8 +26,6 @@ from airflow_glue_etl.redshift.sql.widening import is_narrowed
 from airflow_glue_etl.redshift.stored_rows import (
     current_receipt,
     newest_snapshot,
-    require_no_lost_files,
-    require_no_lost_source,
     require_same_rules,
 )
 from airflow_glue_etl.redshift.turn import Turn
@@ -158,13 +157,10 @@ class TableLoad(Work):
 
     def require_fit(self, found: Backlog, receipt: Receipt) -> None:
         target, later = self.target, self.turn.later_day
-        is_whole_table = target.mode == "snapshot" and not (target.insert_only or later)
-        if found.table.dropped and not (self.accept or is_whole_table):
+        if found.table.dropped and not (self.accept or (target.keeps_newest_only and not later)):
             require_no_lost_source(self.warehouse, self.store, target, self.destination.source)
-        # A pipeline has been asked for a reset if a batch of its own has expired.
-        starts_again = not (self.of_pipeline or found.entries) and self.store.read(RemovedBatches).through
-        if (found.table.dropped or starts_again) and not (self.accept or (later and target.mode == "snapshot")):
-            require_no_lost_files(self.store, target, found, inherited=self.of_pipeline, newest=is_whole_table)
+        if not (self.accept or self.turn.passes_over(found)):
+            require_no_lost_files(self.store, target, found, self.of_pipeline)
         stale = any(batch.rules not in (None, self.rules) for batch in found.pending[-1:])
         if stale and not (self.of_pipeline or found.entries):  # The operator has no reset to be asked for.
             raise TableLost(f"The batches for {self.target.table} were made by other rules.")

@@ -7,11 +7,9 @@ from airflow_glue_etl.redshift.pending import Backlog
 from airflow_glue_etl.redshift.sql.target import TargetTable
 from airflow_glue_etl.redshift.warehouse import Warehouse
 from airflow_glue_etl.runtime.errors import PermanentError
-from airflow_glue_etl.runtime.store.feeds import is_operators
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches
-from airflow_glue_etl.runtime.store.predecessor import journals
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import SCRIPT_OUTPUT, SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import newer_snapshots
@@ -93,28 +91,3 @@ def require_same_rules(
             f"{table} has rows from a script that name no source file, so these cannot take their place. To make "
             f"all rows again, {start_again}. To keep those too, run with {ACCEPT}."
         )
-
-
-def require_no_lost_source(warehouse: Warehouse, store: Store, target: TargetTable, own: str) -> None:
-    """For a table that was dropped. A pipeline runs again by itself; an operator's past day does not."""
-    feeds = [feed for feed in warehouse.feeds(target.table) if feed != store.root and is_operators(feed)]
-    paths = {other.root: index.sources[-1] for other, index in journals(store, feeds) if index.sources}
-    sources = (paths.get(feed, feed) for feed in feeds)
-    if source := next((each for each in sources if each != own.rstrip("/") + "/"), None):
-        raise PermanentError(
-            f"{target.table} was dropped or restored, and other sources had loaded it, such as {source}. Drop "
-            f"{target.ledger} too, and then clear each task that loaded the table. Or run with {ACCEPT} to go on "
-            "without their rows."
-        )
-
-
-def require_no_lost_files(store: Store, target: TargetTable, found: Backlog, *, inherited: bool, newest: bool) -> None:
-    """For a table that was dropped. Only the `inherited` files count, or only the `newest`, where those are set."""
-    index, replayed = JournalIndex.read(store), {file.version for batch in found.pending for file in batch.sources}
-    for file in index.left():
-        counts = (file.inherited or not inherited) and (file.delivery == index.delivery or not newest)
-        if counts and file.version not in replayed:
-            raise PermanentError(
-                f"{target.table} was dropped or restored, and had rows of files that are gone, such as {file.url}. "
-                f"Put those files back, or run with {ACCEPT} to go on without their rows."
-            )

@@ -75,6 +75,11 @@ class TargetTable:
         return self.table.beside("deleted")
 
     @property
+    def keeps_newest_only(self) -> bool:
+        """Whether each delivery takes the place of all before it."""
+        return self.mode == "snapshot" and not self.insert_only
+
+    @property
     def required_columns(self) -> list[str]:
         return [*self.key, *([self.version] if self.version and self.version not in self.key else [])]
 

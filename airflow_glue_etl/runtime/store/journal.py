@@ -95,7 +95,7 @@ class NextEntry:
     def _require_no_partition_written_again(self, new: dict[str, SourceFile]) -> None:
         """Spark and its like give the parts new names each time, so none is a rewrite of another."""
         rules, known = self.rules, self.seen.known
-        if rules.mode != "append" or rules.on_rewrite == "new_delivery" or rules.accept or rules.by_script:
+        if rules.mode != "append" or rules.on_rewrite == "new_delivery" or rules.accept:
             return
         if not (folders := set(filter(None, (partition_of(url) for url, file in new.items() if not file.first)))):
             return
