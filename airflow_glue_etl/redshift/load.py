@@ -246,6 +246,7 @@ class TableLoad(Work):
                 self.rules.conflict(receipt.rules) or (self.target.mode != "snapshot" and RESHAPING & {*changes})
             ),
             conflicting=bool(self.rules.conflict(receipt.rules)),
+            recovers=any(map(receipt.is_recovered_by, batches)),
             given_up_columns=receipt.columns,
             shared=shared,
             unnoted_before=totals.others_newest if shared and not totals.newest_delivery else 0,

@@ -177,10 +177,22 @@ def test_a_new_condition_deletes_the_row_that_its_own_file_stored_with_no_versio
     assert story.set(version="rev", delete_when="value = 'gone'").run(bookmark="reset") == "1,a 3,a"
 
 
-def test_a_snapshots_row_in_quarantine_does_not_keep_an_old_transforms_values_unasked(story):
+@pytest.mark.parametrize(("transform", "target"), [({"drop": ["note"]}, {}), ({}, {"version": "value"})])
+def test_a_snapshots_row_in_quarantine_does_not_keep_what_other_rules_made_unasked(story, transform, target):
     settings = {"columns": {"n": "integer"}, "on_bad_rows": "quarantine"}
     story.set(settings=settings, mode="snapshot").load("1.csv", "1,a,1,x 2,a,1,x", "id,value,n,note")
-    story.set(settings=settings | {"transform": {"drop": ["note"]}}, mode="snapshot")
+    story.set(settings=settings | {"transform": transform}, mode="snapshot", **target)
     story.put("2.csv", "1,b,bad,y 2,b,2,y", "id,value,n,note").stops("in quarantine.*drop the table and run with")
     story.world.sql(f"DROP TABLE {story.world.table}")
     assert story.run(bookmark="reset") == "1,a 2,b"
+
+
+@pytest.mark.parametrize(
+    ("target", "last", "table"), [({"mode": "scd2"}, 6, "1,5 2,6"), ({"insert_only": ["value"]}, 8, "1,5 2,6")]
+)
+def test_a_reset_that_takes_rows_out_of_quarantine_puts_them_in_their_place(story, target, last, table):
+    header, settings = "id,value,day", {"on_bad_rows": "quarantine", "max_bad_rows": "100%"}
+    story.set(settings=settings, **target).load("1.csv", "1,5,2026-03-01", header)
+    story.load("2.csv", "2,6,25/03/2026", header).load("3.csv", f"2,{last},2026-03-25", header)
+    story.set(settings=settings | {"columns": {"day": "date"}}, **target)
+    assert story.run(bookmark="reset") == table

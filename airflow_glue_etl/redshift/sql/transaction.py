@@ -30,6 +30,8 @@ class Circumstances:
     """Whether a row is identified otherwise than the stored ones were."""
     conflicting: bool = False
     """Whether that is so of the deleted keys too."""
+    recovers: bool = False
+    """Whether the batches have rows that were in quarantine when their files were last loaded."""
     given_up_columns: Collection[str] = ()
     """Those that earlier rules loaded. Rows that are written have NULL in the ones that the batches lack."""
     shared: bool = False
@@ -202,7 +204,7 @@ class _Load:
             return Steps()
         # In these, what a row is depends on the rows before it.
         cumulative = target.mode == "scd2" or bool(target.insert_only)
-        wholly = given.reshaped or (cumulative and bool(given.changes or corrects))
+        wholly = given.reshaped or (cumulative and bool(given.changes or corrects or given.recovers))
         steps = remaking.remove_outdated(target, load, self.remade_by, wholly=wholly, accept=given.accept)
         if corrects and given.follows_days and not (given.accept or given.out_of_turn):
             steps.statements.insert(0, remaking.corrections_keep_keys(target, load))

@@ -37,6 +37,8 @@ class Receipt(Note):
     """The settings that have changed since the table's rows were all made."""
     columns: list[str] = field(default_factory=list)
     """Those that have been loaded since then."""
+    quarantined: dict[str, int] = field(default_factory=dict)
+    """The bad rows of each file as it was last loaded, where a row depends on those before it."""
     table_id: int = 0
     """Redshift's OID, which tells a table that was made again from one that was emptied."""
     first_load: int = 0
@@ -66,7 +68,15 @@ class Receipt(Note):
             if batch.skipped and batch.rules and batch.rules.mode == "snapshot":  # Another mode would have read those.
                 mixed = sorted({*mixed, *used.changes(replace(used, mode="snapshot"))})
             self = replace(self, rules=used, mixed=mixed, columns=sorted(columns))
+            if rules.mode == "scd2" or insert_only:
+                read = {file.name for file in batch.sources}
+                others = {name: count for name, count in self.quarantined.items() if name not in read}
+                self = replace(self, quarantined=others | batch.quarantined)
         return self
+
+    def is_recovered_by(self, batch: Manifest) -> bool:
+        """Whether it has rows that were in quarantine."""
+        return any(batch.quarantined.get(file.name, 0) < self.quarantined.get(file.name, 0) for file in batch.sources)
 
     def summary(self, table: str, is_ours: Callable[[str], bool]) -> dict[str, Any]:
         """What a task loaded, in any of its tries. `is_ours` is asked of each entry's `task`."""

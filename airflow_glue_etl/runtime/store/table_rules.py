@@ -10,7 +10,6 @@ _ACCEPT = f"If that is right, run again with {ACCEPT}"
 SNAPSHOT_ADVICE = f"{_ACCEPT}; if not, remove that snapshot, or deliver a newer one in its place."
 
 _SETTINGS = {"key": "target.key", "mode": "target.mode", "version": "target.version", "recipe": "the transform"}
-TRANSFORM = _SETTINGS["recipe"]
 RESHAPING = {_SETTINGS["key"], _SETTINGS["mode"]}
 _CARRIED_OVER = {("upsert", "snapshot"), ("snapshot", "upsert"), ("upsert", "scd2"), ("snapshot", "scd2")}
 
