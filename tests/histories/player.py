@@ -268,7 +268,8 @@ class Player:
             self.world.sql(f"DROP TABLE {self.route.table}")
             self.model.lose_table()
             conf.pop("accept", None)
-            return self._follow(message, conf) if "and run with" in message else {}
+            then = message.partition("and run with")[2].partition(".")[0]
+            return self._follow(then, conf) if then else {}
         elif re.search("is older.*deliver a newer snapshot", message) and self.mends:
             self._deliver_newer_snapshot()
         elif "target.version" in message and self.route.others and not settings.version:

@@ -177,7 +177,7 @@ def test_a_new_condition_deletes_the_row_that_its_own_file_stored_with_no_versio
     assert story.set(version="rev", delete_when="value = 'gone'").run(bookmark="reset") == "1,a 3,a"
 
 
-@pytest.mark.parametrize(("transform", "target"), [({"drop": ["note"]}, {}), ({}, {"version": "value"})])
+@pytest.mark.parametrize(("transform", "target"), [({"drop": ["note"]}, {}), ({}, {"version": "id"})])
 def test_a_snapshots_row_in_quarantine_does_not_keep_what_other_rules_made_unasked(story, transform, target):
     settings = {"columns": {"n": "integer"}, "on_bad_rows": "quarantine"}
     story.set(settings=settings, mode="snapshot").load("1.csv", "1,a,1,x 2,a,1,x", "id,value,n,note")
