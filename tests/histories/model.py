@@ -311,7 +311,10 @@ class Model:
         if settings.on_rewrite:
             return corrected if settings.on_rewrite == "correction" else [every]
         if settings.mode == "append":
-            agreed = corrected if table([every[latest]], settings) <= table([new], settings) else []
+            # A row is still there if it has only gained a column.
+            gained = () if "note" in every[latest].files[0].header else ("note", "remark")
+            compared = replace(settings, drop=(*settings.drop, *gained))
+            agreed = corrected if table([every[latest]], compared) <= table([new], compared) else []
         else:
             in_place = put(latest, [])
             agreed = [every, in_place] if table(every, settings) == table(in_place, settings) else []

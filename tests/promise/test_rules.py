@@ -177,12 +177,13 @@ def test_a_new_condition_deletes_the_row_that_its_own_file_stored_with_no_versio
     assert story.set(version="rev", delete_when="value = 'gone'").run(bookmark="reset") == "1,a 3,a"
 
 
-@pytest.mark.parametrize(("transform", "target"), [({"drop": ["note"]}, {}), ({}, {"version": "id"})])
+@pytest.mark.parametrize(("transform", "target"), [({"drop": ["note"]}, {}), ({}, {"version": "rev"})])
 def test_a_snapshots_row_in_quarantine_does_not_keep_what_other_rules_made_unasked(story, transform, target):
     settings = {"columns": {"n": "integer"}, "on_bad_rows": "quarantine"}
-    story.set(settings=settings, mode="snapshot").load("1.csv", "1,a,1,x 2,a,1,x", "id,value,n,note")
+    story.set(settings=settings, mode="snapshot").load("1.csv", "1,a,1,x,1 2,a,1,x,1", "id,value,n,note,rev")
     story.set(settings=settings | {"transform": transform}, mode="snapshot", **target)
-    story.put("2.csv", "1,b,bad,y 2,b,2,y", "id,value,n,note").stops("in quarantine.*drop the table and run with")
+    story.put("2.csv", "1,b,bad,y,2 2,b,2,y,2", "id,value,n,note,rev")
+    story.stops("in quarantine.*drop the table and run with")
     story.world.sql(f"DROP TABLE {story.world.table}")
     assert story.run(bookmark="reset") == "1,a 2,b"
 
