@@ -333,9 +333,10 @@ def test_a_dropped_table_does_not_take_the_oldest_kept_snapshots_values_for_the_
     assert story.run(bookmark="reset") == "1,first"
 
 
-def test_a_deletion_with_no_version_does_not_hide_another_pipelines_later_row(story):
+@pytest.mark.parametrize("first", ["1,old,3", "1,gone,3"], ids=["row", "deletion"])
+def test_a_deletion_with_no_version_does_not_hide_another_pipelines_later_row(story, first):
     other = second_pipeline(story).set(**CHANGES)
-    story.set({"exclude": ["raw-b/**"]}, **CHANGES).put("1.csv", "1,old,3", WITH_REV, late=True).run()
+    story.set({"exclude": ["raw-b/**"]}, **CHANGES).put("1.csv", first, WITH_REV, late=True).run()
     other.put("raw-b/2.csv", "1,gone,", WITH_REV).world.cloud.backdate(story.world.bucket, "raw/raw-b/2.csv", 60)
     story.load("3.csv", "1,back,1", WITH_REV)
     other.stops("accept.*then run the other pipelines with.*reset").run(accept=True)

@@ -4,7 +4,8 @@ from airflow_glue_etl.redshift.sql.files import of_file
 from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.ordering import CLEARED
-from airflow_glue_etl.redshift.sql.text import check, literal
+from airflow_glue_etl.redshift.sql.schema import Field
+from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY
 
 
@@ -29,9 +30,14 @@ def inserts_no_known_key(load: KeyedLoad) -> str:
     return check("turn", "COUNT(*) = 0", f"({' UNION ALL '.join(known)}) AS known")
 
 
-def uncovers_nothing(load: KeyedLoad, ledger: Ledger) -> str:
-    """No deletion without a version clears a row that may have beaten one which another pipeline delivered later."""
+def uncovers_nothing(load: KeyedLoad, version: Field, ledger: Ledger) -> str:
+    """No deletion without a version clears a row or a deletion that may have beaten another pipeline's later row."""
+    target, key = load.target, listed(field.stored for field in load.key)
     losers = f"{ledger.table.sql} WHERE feed <> {literal(ledger.feed)} AND stale + superseded > 0"
-    cleared = f"{CLEARED} AS c JOIN {load.target.table.sql} AS t ON {load.matching('c', 't')}"
+    winners = (
+        f"SELECT {key}, {DELIVERY} FROM {target.table.sql} UNION ALL "
+        f"SELECT {key}, {DELIVERY} FROM {target.tombstones.sql} WHERE {quote(version.stored)} IS NOT NULL"
+    )
+    cleared = f"{CLEARED} AS c JOIN ({winners}) AS t ON {load.matching('c', 't')}"
     late = f"c.{BATCH} > 0 AND t.{DELIVERY} < c.{DELIVERY} AND c.{DELIVERY} < (SELECT MAX(delivery) FROM {losers})"
     return check("uncovered", "COUNT(*) = 0", f"{cleared} WHERE {late}")

@@ -187,9 +187,10 @@ class _Load:
             return steps + Steps([*judge, *load.write(), closed], load.tallies())
         steps += self._remake(load, corrects)
         if target.delete_when and (target.version or target.insert_only):
-            guarded = bool(given.shared and target.version and not given.accept)
+            guarded = given.shared and not given.accept
+            guards = [rivals.uncovers_nothing(load, load.version, self.ledger)] if guarded and load.version else []
             is_remade = bool(self.remade_by and (given.changes or corrects))
-            steps += ordering.clear_deleted(load, is_remade, *[rivals.uncovers_nothing(load, self.ledger)] * guarded)
+            steps += ordering.clear_deleted(load, is_remade, *guards)
         steps.statements += [*self._judge(load), *in_turn]
         steps.statements += [ordering.start_afresh(load)] if load.has_rebirths else []
         steps.statements += [rivals.uncontested(load, given.unnoted_before)] if contested else []
