@@ -13,7 +13,7 @@ from airflow_glue_etl.runtime.store.notes import DiscardedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import SCRIPT_OUTPUT, SOURCE_FILE
 from airflow_glue_etl.runtime.store.selection import newer_snapshots
-from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, TableRules, conflict_message
+from airflow_glue_etl.runtime.store.table_rules import ACCEPT, RESET, RESHAPING, TableRules, conflict_message
 
 
 def current_receipt(store: Store, target: TargetTable, receipt: Receipt, found: Backlog, rules: TableRules) -> Receipt:
@@ -78,7 +78,7 @@ def require_same_rules(
             f"{start_again}. {way_on}"
         )
     spares = rules.mode == "snapshot" and any(batch.quarantined for batch in newer_snapshots(pending, 0)[-1:])
-    if spares and found.table.columns and not accept:
+    if spares and not RESHAPING.issuperset(changes) and found.table.columns and not accept:
         raise PermanentError(
             f"The newest snapshot has rows in quarantine, whose keys would keep in {table} the rows that other "
             f"rules made. Deliver a snapshot with no bad rows; or {start_again}. To keep them, run with {ACCEPT}."
