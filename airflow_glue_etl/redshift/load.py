@@ -175,10 +175,12 @@ class TableLoad(Work):
             if finished.statement_id == self.memo.get("retype") and failed.is_permanent:
                 self.memo["retype_failure"] = f"Redshift's answer ({failed.reason.strip()})"
                 return
-            if violated(failed)[0] == "turn" and (refusal := self.turn.refusal(found)):
-                raise refusal from None
             suspect, example = self.refusals.suspect(found.pending), partial(self._damaged_value, found, receipt)
-            error = explain(failed, self.warehouse, self.target, found.pending, suspect, example)
+            error: GlueEtlError
+            if violated(failed)[0] == "turn" and (refusal := self.turn.refusal(found)):
+                error = RefusedBatch(suspect, str(refusal)) if suspect and not self.turn.later_day else refusal
+            else:
+                error = explain(failed, self.warehouse, self.target, found.pending, suspect, example)
             if not isinstance(error, RefusedBatch):
                 raise error from None
             self._set_aside(error, found.pending)

@@ -60,7 +60,7 @@ class Turn:
     def refusal(self, found: Backlog) -> PermanentError | None:
         """What to say if the load would change a stored row. None if it may."""
         target, totals = self.target, found.totals
-        if self.accept or not totals.others_newest or target.mode == "append":
+        if self.accept or not (totals.others_newest or totals.newest_delivery) or target.mode == "append":
             return None
         if self.later_day:
             return PermanentError(
@@ -68,10 +68,11 @@ class Turn:
                 "are the newer. To load days in any order, set target.version, which may be a folder such as dt=; then "
                 f"{start_again(target)}. Or run with {ACCEPT} to load this day's new files over the later days' rows."
             )
-        if totals.newest_delivery or target.version or not (other := JournalIndex.read(self.store).overlaps):
+        is_first = not (found.entries and totals.newest_delivery)
+        if not is_first or target.version or not (other := JournalIndex.read(self.store).overlaps):
             return None
         return PermanentError(
-            f"Some of these files were loaded into {target.table} from {other} before, and loading them again would "
-            "change its rows, perhaps to older ones. Keep to that source, or to files that it never saw; or run with "
-            f"{ACCEPT} to let these files decide."
+            f"{target.table} may have had some of these files before, from {other}. They would change its rows, "
+            f"perhaps to older ones. Remove or exclude the files that it has had, or run with {ACCEPT} to let them "
+            "decide."
         )

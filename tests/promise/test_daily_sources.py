@@ -176,13 +176,13 @@ def test_the_days_folder_fills_the_column_that_a_pipeline_made_of_it(days):
 def test_a_day_that_a_pipeline_has_loaded_does_not_undo_its_later_days_unasked(days, mode):
     days.story.set({"delivery": "file"} if mode == "snapshot" else {}, mode=mode)
     days.story.load("dt=2026-01-01/a.csv", "1,a").load("dt=2026-01-02/a.csv", "1,b")
-    days.set(mode=mode).stops("loaded into .* from .*raw/ before.*files that it never saw.*accept=True", 1)
+    days.set(mode=mode).stops("before, from .*raw/.*Remove or exclude.*accept=True", 1)
     assert days.load(3, "1,c") == "1,c"
 
 
 def test_the_whole_folder_does_not_undo_a_day_that_is_gone_unasked(days):
     days.load(1, "1,a"), days.load(2, "1,b"), days.world.remove("dt=2026-01-02/a.csv")
-    with pytest.raises(AirflowFailException, match=r"from .*dt=2026-01-01/ before"):
+    with pytest.raises(AirflowFailException, match=r"before, from .*dt=2026-01-01/"):
         days.world.merge().run()
     days.world.merge(accept=True).run()
     assert days.story.table() == "1,a"

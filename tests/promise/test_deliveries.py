@@ -46,9 +46,30 @@ def test_a_run_in_the_middle_of_a_move_doubles_nothing(story):
     assert story.run() == story.run(bookmark="reset") == "1,a"
 
 
-def test_the_next_file_of_a_series_is_new_even_if_an_equal_one_expires_with_it(story):
-    story.set(mode="snapshot").load("2026-01-01.csv", "1,a").load("2026-01-02.csv", "1,b")
-    assert story.copy("2026-01-01.csv", "2026-01-03.csv").run() == "1,a"
+@pytest.mark.parametrize("cure", ["move back", "new_delivery", "accept"])
+@pytest.mark.parametrize(
+    ("target", "name", "etag", "as_new"),
+    [
+        ({"mode": "snapshot"}, "2026-01-0{}.csv", False, "1,a"),
+        ({}, "2026-01-0{}.csv", True, "1,a"),
+        (APPEND, "dt={}/a.csv", True, "1,a 1,a 1,b"),
+    ],
+)
+def test_a_move_to_another_date_is_not_loaded_again_unasked(story, target, name, etag, as_new, cure):
+    first, second, third = map(name.format, (1, 2, 3))
+    before = story.set(**target).load(first, "1,a").load(second, "1,b").table()
+    story.copy(first, third, etag=etag).stops(f"{third} has .*{first}.*move it back.*new_delivery.*accept")
+    if cure == "move back":
+        assert story.copy(third, first).run() == before
+    else:
+        source = {"on_rewrite": cure} if cure == "new_delivery" else {}
+        assert story.set(source, **target).run(accept=cure == "accept") == as_new
+
+
+@pytest.mark.parametrize(("target", "rows"), [({}, "1,b"), (APPEND, "")])
+def test_a_landing_folders_next_file_may_repeat_the_last_if_that_changes_nothing(story, target, rows):
+    before = story.set(**target).load("1.csv", "1,a").load("2.csv", rows).table()
+    assert story.copy("2.csv", "3.csv").run() == before
 
 
 def test_a_source_that_is_copied_with_new_etags_is_not_appended_again(story):
@@ -333,20 +354,15 @@ def test_a_rewrite_adds_no_version_to_a_history_unasked_because_a_newer_file_com
 
 
 @pytest.mark.parametrize(("cure", "table"), [("new_delivery", "1,a 1,b 2,a"), ("delete", "1,b 2,a")])
-@pytest.mark.parametrize("run_between", [False, True])
-def test_a_partition_that_is_written_again_is_not_appended_twice_unasked(story, run_between, cure, table):
-    world = story.set(**APPEND).put("dt=1/part-0-ab.csv", "1,a").load("dt=2/part-0-cd.csv", "2,a").world
-    world.remove("dt=1/part-0-ab.csv")
+@pytest.mark.parametrize(("folder", "run_between"), [("dt=1/", False), ("current/", True)])
+def test_a_folder_that_is_written_again_is_not_appended_twice_unasked(story, folder, run_between, cure, table):
+    world = story.set(**APPEND).put(f"{folder}part-0-ab.csv", "1,a").load(folder[:-1] + "2/part-0-cd.csv", "2,a").world
+    world.remove(f"{folder}part-0-ab.csv")
     if run_between:
         story.run()
-    story.put("dt=1/part-0-ef.csv", "1,b").stops(f"new_delivery.*delete the rows .* {world.source}dt=1/.*accept")
+    story.put(f"{folder}part-0-ef.csv", "1,b").stops(f"new_delivery.*delete the rows .* {world.source}{folder}.*accept")
     if cure == "delete":
-        world.sql(f"DELETE FROM {world.table} WHERE _source_file LIKE '{world.source}dt=1/%'")
+        world.sql(f"DELETE FROM {world.table} WHERE _source_file LIKE '{world.source}{folder}%'")
     source = {"on_rewrite": cure} if cure == "new_delivery" else {}
     assert story.set(source, **APPEND).run(accept=cure == "delete") == table
-    assert story.put("dt=1/part-1-gh.csv", "3,c").run() == f"{table} 3,c"
-
-
-def test_a_landing_folder_may_be_emptied_between_its_parts(story):
-    story.set(**APPEND).load("in/part-0-ab.csv", "1,a").world.remove("in/part-0-ab.csv")
-    assert story.put("in/part-0-cd.csv", "2,b").run() == "1,a 2,b"
+    assert story.put(f"{folder}part-1-gh.csv", "3,c").run() == f"{table} 3,c"

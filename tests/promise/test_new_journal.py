@@ -124,6 +124,17 @@ def test_a_role_that_cannot_read_the_old_names_folder_does_not_go_by_file_times_
     assert story.run(accept=cure == "accept") == table
 
 
+@pytest.mark.parametrize(("cure", "table"), [("remove", "1,new"), ("accept", "1,old")])
+@pytest.mark.parametrize("name", ["", "b"])
+def test_file_times_do_not_decide_unasked_once_the_staging_folder_is_deleted(story, name, cure, table):
+    world = story.load("jan.csv", "1,old").load("feb.csv", "1,new").copy("jan.csv", "jan.csv").world
+    world.store.objects.delete_under(world.store.root)
+    rename(story, name).stops("journal in .* is gone.*Remove or exclude.*accept")
+    if cure == "remove":
+        world.remove("jan.csv")
+    assert story.run(accept=cure == "accept") == table
+
+
 @pytest.mark.parametrize(("cure", "table"), [("remove", "1,a 2,b"), ("accept", "1,a 1,a 2,b")])
 def test_a_new_name_for_a_copy_in_a_numbered_folder_does_not_double_its_rows_unasked(story, cure, table):
     first, second = ({"path": f"{story.world.source}v{number}/"} for number in (1, 2))

@@ -43,8 +43,8 @@ def loaded_files(target: TargetTable, selection: Selection) -> list[LoadedFile]:
         remakes |= batch.complete
         for file in batch.sources:
             left_out = (batch.number, file.name) in selection.left_out
-            as_correction = target.on_rewrite == "correction" or file.corrected or file.name in selection.mended
-            corrects, earliest = bool(file.first) and as_correction and not file.settled, _earliest(file)
+            as_correction = target.on_rewrite == "correction" or file.name in selection.mended
+            corrects, earliest = bool(file.first) and file.corrects(as_correction), _earliest(file)
             if corrects:
                 replaces_from = file.corrects_from
             elif target.mode == "append" and target.on_rewrite != "new_delivery" and not file.settled:

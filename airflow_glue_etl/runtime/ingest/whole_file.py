@@ -31,7 +31,8 @@ class WholeFile:
 
     def as_read(self) -> SourceFile:
         first, digest = self.reports[0], digest_of([report.hash for report in self.reports])
-        return replace(self.file, etag=first.etag or "", size=first.size, digest=digest if first.hash else "")
+        content = replace(self.file, etag=first.etag or "", size=first.size, digest=digest if first.hash else "")
+        return replace(content, is_empty=not any(report.rows_read for report in self.reports))
 
     def lines_before(self, index: int) -> int:
         return sum(report.extent.lines for report in self.reports[:index])

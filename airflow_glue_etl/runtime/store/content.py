@@ -39,9 +39,13 @@ def digest_of(piece_hashes: Sequence[bytes]) -> str:
     return f"{len(piece_hashes)}-{sha256(b''.join(piece_hashes)).hexdigest()}"
 
 
+def pieces_in(digest: str) -> int:
+    return int(digest.partition("-")[0])
+
+
 def has_digest(objects: Objects, item: S3Object, digest: str) -> bool:
     """False too if there is no digest, or the object is no longer as it was listed."""
-    return bool(digest) and current_digest(objects, item, int(digest.partition("-")[0])) == digest
+    return bool(digest) and current_digest(objects, item, pieces_in(digest)) == digest
 
 
 def current_digest(objects: Objects, item: S3Object, count: int = 1) -> str:

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from airflow_glue_etl.runtime.errors import PermanentError
-from airflow_glue_etl.runtime.s3 import S3Object, split_url
-from airflow_glue_etl.runtime.store.days import DATE
+from airflow_glue_etl.runtime.s3 import S3Object
 
 log = logging.getLogger(__name__)
 
@@ -170,16 +169,16 @@ class SourceRules:
     def is_part(self, url: str) -> bool:
         if self.delivery != "auto":
             return self.delivery == "folder"
-        relative = url.removeprefix(self.path)
-        return "/" in relative or relative.startswith("part-") or bool(_PART_OF_TOOL_WITHOUT_MARKER.search(url))
+        return "/" in url.removeprefix(self.path) or _is_named_as_part(url)
 
 
 def partition_of(url: str) -> str | None:
-    """The folder of a file that a tool wrote as one part of a partition."""
-    folder, _, name = url.rpartition("/")
-    is_part = name.startswith("part-") or _PART_OF_TOOL_WITHOUT_MARKER.search(url)
-    key = split_url(url)[1].removesuffix(name)
-    return f"{folder}/" if is_part and ("=" in key or DATE.search(key)) else None
+    """The folder of a file that a tool wrote as one of several parts."""
+    return url.rpartition("/")[0] + "/" if _is_named_as_part(url) else None
+
+
+def _is_named_as_part(url: str) -> bool:
+    return url.rpartition("/")[2].startswith("part-") or bool(_PART_OF_TOOL_WITHOUT_MARKER.search(url))
 
 
 def _order(item: S3Object) -> tuple[float, bool, str]:

@@ -10,15 +10,16 @@ from uuid import uuid4
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object
-from airflow_glue_etl.runtime.store.batches import given_up, loaded_batch_ids, readings_of, unloaded_batches
-from airflow_glue_etl.runtime.store.deliveries import SourceRules, partition_of
+from airflow_glue_etl.runtime.store.batches import given_up, loaded_batch_ids, unloaded_batches
+from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.lookalikes import require_no_lookalikes
 from airflow_glue_etl.runtime.store.places import Places
 from airflow_glue_etl.runtime.store.predecessor import find_predecessor
 from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import JournalEntry, Manifest, SourceFile
-from airflow_glue_etl.runtime.store.table_rules import ACCEPT, loads_corrections
+from airflow_glue_etl.runtime.store.table_rules import loads_corrections
 
 log = logging.getLogger(__name__)
 
@@ -55,13 +56,7 @@ class NextEntry:
             raise PermanentError(f"There is nothing under {path}. Check the path, or deliver a first file.")
         self.rules.check(self.objects, lambda item: item.url in known or item.url in self.seen.copies)
         deliveries = self.rules.deliveries(item for item in self.objects if item.url not in self.seen.copies)[0]
-        new: dict[str, SourceFile] = {}
-        for delivery in deliveries:
-            groups = {known[item.url].group if item.url in known else None for item in delivery}
-            if None in groups or len(groups) > 1 or self.places.has_shrunk(delivery):
-                new |= {file.url: file for file in self.places.give(delivery, new.values())}
-        self._require_no_partition_written_again(new)
-        settled = self._settled()
+        new, settled = self._new_files(deliveries), self._settled()
         present = known | settled | new
         listed = {item.url for item in self.objects if self.rules.is_data(item)}
         removed = [
@@ -92,23 +87,15 @@ class NextEntry:
         files.sort(key=lambda file: file.delivery)
         return JournalEntry(index.number + 1, uuid4().hex, path, files, removed, whole, sorted(discarded & back))
 
-    def _require_no_partition_written_again(self, new: dict[str, SourceFile]) -> None:
-        """Spark and its like give the parts new names each time, so none is a rewrite of another."""
-        rules, known = self.rules, self.seen.known
-        if rules.mode != "append" or rules.on_rewrite == "new_delivery" or rules.accept:
-            return
-        if not (folders := set(filter(None, (partition_of(url) for url, file in new.items() if not file.first)))):
-            return
-        folders.difference_update(map(partition_of, known))
-        standing = {file.name for file in (*known.values(), *new.values())}
-        files = (self.index.gone | self.index.files).values()
-        left = (file for file in files if file.name not in standing and partition_of(file.url) in folders)
-        for file in readings_of(self.store, left).values():
-            raise PermanentError(
-                f"New parts have taken the place of {file.url}, so appending them may double its rows. If they have "
-                "other rows, set source.on_rewrite: new_delivery. If they replace it, delete the rows whose "
-                f"_source_file begins with {partition_of(file.name)}, and run with {ACCEPT}."
-            )
+    def _new_files(self, deliveries: Iterable[Sequence[S3Object]]) -> dict[str, SourceFile]:
+        known, new, by_delivery = self.seen.known, dict[str, SourceFile](), []
+        for delivery in deliveries:
+            groups = {known[item.url].group if item.url in known else None for item in delivery}
+            if None in groups or len(groups) > 1 or self.places.has_shrunk(delivery):
+                by_delivery.append(self.places.give(delivery, new.values()))
+                new |= {file.url: file for file in by_delivery[-1]}
+        require_no_lookalikes(self.seen, self.rules, by_delivery)
+        return new
 
     def _remakes_all(self, present: dict[str, SourceFile], new: dict[str, SourceFile]) -> bool:
         """A correction may take a key away, and then an earlier file has that key's row."""

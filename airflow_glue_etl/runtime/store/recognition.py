@@ -68,11 +68,11 @@ class Recognition:
 
     def _origin(self, item: S3Object) -> SourceFile | None:
         """The file that it was, if it was changed and then put in a subfolder, as a log is."""
-        origins = (self._left[url] for url in self._ends(item) if url in self._left) if self._left else ()
+        origins = (self.left[url] for url in self._ends(item) if url in self.left) if self.left else ()
         return next((file for file in origins if self._may_have_moved(item, file)), None)
 
     @cached_property
-    def _left(self) -> dict[str, SourceFile]:
+    def left(self) -> dict[str, SourceFile]:
         """The files that have left the source since the last run."""
         return {
             url: file for url, file in self.index.files.items() if url.startswith(self.path) and url not in self._listed

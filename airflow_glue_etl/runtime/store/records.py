@@ -74,6 +74,8 @@ class SourceFile:
     """Whether it was read under a journal that this one has taken over. Then it has that reading's digest."""
     corrected: bool = False
     """Whether it is a rewrite that stays a correction in the same way."""
+    is_empty: bool = False
+    """Whether the batch that read it found no rows."""
 
     @property
     def version(self) -> Version:
@@ -93,6 +95,10 @@ class SourceFile:
     def corrects_from(self) -> int:
         """As a correction, it replaces the versions of its name from this delivery on."""
         return self.place if self.place < self.delivery else 0
+
+    def corrects(self, if_open: bool) -> bool:
+        """Whether it does away with the earlier versions of its name."""
+        return self.corrected or (if_open and not self.settled)
 
     def taken_as(self, correction: bool) -> SourceFile:
         return replace(self, corrected=correction, settled=not correction) if self.is_open else self

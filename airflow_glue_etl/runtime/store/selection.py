@@ -91,8 +91,7 @@ def _read_later(batches: Sequence[Manifest], mode: str, replaces: bool, refused:
     later: dict[str, list[SourceFile]] = {}
 
     def gives_way(old: SourceFile, new: SourceFile) -> bool:
-        corrects = new.corrected or (replaces and not new.settled)
-        return old.delivery == new.delivery or (corrects and old.delivery >= new.corrects_from)
+        return old.delivery == new.delivery or (new.corrects(replaces) and old.delivery >= new.corrects_from)
 
     for batch in reversed(batches):
         # A table's rows are made again from all files at once, and the later batch may not fit the transaction.
