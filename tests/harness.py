@@ -215,7 +215,7 @@ class Task:
 
     def __init__(self, world, make_operator, dag_run):
         self.world, self.make_operator, self.dag_run = world, make_operator, dag_run
-        self.try_number, self.max_tries = 0, 2
+        self.try_number, self.max_tries, self.map_index = 0, 2, -1
         self.result = self.deferral = self.operator = None
         self.xcom = {}
 
@@ -251,7 +251,7 @@ class Task:
             dag_id=self.world.name,
             run_id=self.dag_run.id,
             task_id=self.operator.task_id,
-            map_index=-1,
+            map_index=self.map_index,
             try_number=self.try_number,
             max_tries=self.max_tries,
             get_first_reschedule_date=lambda _: None,

@@ -181,7 +181,8 @@ class RedshiftStagingMerge(AwsWorkOperator):
         )
         manifest = self.source.endswith(("manifest", "manifest.json")) if self.manifest is None else self.manifest
         task = f"{context['ti'].dag_id}.{self.task_id}" if self._source_is_of_the_run else ""
-        day = Day.of(self.source, task, context.get("data_interval_end"))
+        map_index = -1 if context["ti"].map_index is None else context["ti"].map_index
+        day = Day.of(self.source, task, context.get("data_interval_end"), map_index)
         return FileLoad(aws, attempt, spec, rules, destination, manifest=manifest, accept=is_true(self.accept), day=day)
 
     def report(self, context: Context, result: Result) -> None:

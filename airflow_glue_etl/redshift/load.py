@@ -41,6 +41,7 @@ from airflow_glue_etl.runtime.errors import GlueEtlError
 from airflow_glue_etl.runtime.store.days import Day
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.lookalikes import ReplacedParts
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.records import Manifest, new_batch_id
@@ -192,6 +193,7 @@ class TableLoad(Work):
         limit = min(MAX_BATCHES, len(found.pending))
         newest = newest_snapshot(self.warehouse, self.store, self.target, found)
         outdated = {batch.id for batch in found.pending} if self.turn.passes_over(found) else found.outdated
+        replaced = self.store.read(ReplacedParts).within(found.pending) if self.target.mode == "append" else set()
         while True:
             selection = select(
                 self.target.mode,
@@ -201,7 +203,7 @@ class TableLoad(Work):
                 discarded=given_up,
                 outdated=outdated,
                 refused=self.refusals.refused,
-                withdrawn=self.refusals.withdrawn(found.pending),
+                withdrawn=self.refusals.withdrawn(found.pending) | replaced,
                 newest_delivery=newest,
                 limit=limit,
             )
@@ -241,6 +243,7 @@ class TableLoad(Work):
         left = JournalIndex.read(self.store).left() if rewrites else ()
         # Each of the operator's days is a first load, and may well repeat the day before.
         folder = "s3://" if self.of_pipeline else source.rstrip("/") + "/"
+        is_first = found.lost_journal or not totals.newest_delivery
         return Circumstances(
             self.accept,
             changes,
@@ -255,7 +258,7 @@ class TableLoad(Work):
             out_of_turn=bool(self.turn.refusal(found)),
             follows_days=bool(self.destination.day and totals.others_newest),
             last_gone=max((file.delivery for file in left), default=0),
-            first_from=folder if found.table.columns and not totals.newest_delivery else None,
+            first_from=folder if found.table.columns and is_first else None,
             quarantined=self._quarantined_keys(batches[0]) if batches and self.target.mode == "snapshot" else (),
         )
 

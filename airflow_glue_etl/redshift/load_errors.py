@@ -81,9 +81,9 @@ def explain(
             )
         case "uncovered", _:
             return PermanentError(
-                f"A deletion with no {target.version} comes before files that another pipeline has loaded into "
-                f"{table}, and these may bring its key back. Run with {ACCEPT}, and then run the other pipelines "
-                f"with {RESET}."
+                f"A deletion with no {target.version}, or a row with the same one as the table's, comes before files "
+                f"that another pipeline has loaded into {table}, and these may have set its key since. Run with "
+                f"{ACCEPT}, and then run the other pipelines with {RESET}."
             )
         case "taken", _:
             return PermanentError(

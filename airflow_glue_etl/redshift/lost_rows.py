@@ -7,6 +7,7 @@ from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.feeds import is_operators
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.lookalikes import ReplacedParts
 from airflow_glue_etl.runtime.store.notes import RemovedBatches
 from airflow_glue_etl.runtime.store.predecessor import journals
 from airflow_glue_etl.runtime.store.table_rules import ACCEPT
@@ -31,6 +32,7 @@ def require_no_lost_files(store: Store, target: TargetTable, found: Backlog, of_
     if not (found.table.dropped or (not (of_pipeline or found.entries) and store.read(RemovedBatches).through)):
         return
     index, replayed = JournalIndex.read(store), {file.version for batch in found.pending for file in batch.sources}
+    replayed.update(store.read(ReplacedParts).files.items())
     for file in index.left():
         is_outdone = target.keeps_newest_only and file.delivery < index.delivery
         if (file.inherited or not of_pipeline) and not is_outdone and file.version not in replayed:

@@ -15,7 +15,7 @@ from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
 from airflow_glue_etl.runtime.store.notes import DiscardedBatches, RemovedBatches
-from airflow_glue_etl.runtime.store.predecessor import if_allowed
+from airflow_glue_etl.runtime.store.predecessor import has_journal, if_allowed
 from airflow_glue_etl.runtime.store.receipt import LedgerEntry, Receipt
 from airflow_glue_etl.runtime.store.records import DELIVERY, Manifest
 from airflow_glue_etl.runtime.store.table_rules import RESET, TableRules
@@ -41,6 +41,8 @@ class Backlog:
     """Those of the last load, if another feed made it and this one has made none."""
     outdated: Collection[str] = ()
     """The pending batches that a table which is made again goes without."""
+    lost_journal: str = ""
+    """For a journal's first load: this feed, or the last to load the table, if what it knew is gone."""
 
 
 def read_backlog(
@@ -108,4 +110,9 @@ def read_backlog(
         outdated = replay.outdated(target, kept, logged if table.made_again else (), has_gap)
     if dropped:  # Until a load has begun the ledger afresh, which a failed one has not.
         totals, table_id, last_loader = Totals(totals.first_load), receipt.table_id or -1, Receipt()
-    return Backlog(table, set_up, entries, totals, pending, table_id, loaders, last_loader.rules, outdated)
+    lost = ""
+    if totals.newest_delivery and not (entries or removed) and any(batch.complete for batch in pending):
+        lost = store.root
+    elif is_newcomer and not (dropped or last_loader.target):
+        lost = next((feed for feed in feeds()[:1] if not has_journal(store, feed)), "")
+    return Backlog(table, set_up, entries, totals, pending, table_id, loaders, last_loader.rules, outdated, lost)

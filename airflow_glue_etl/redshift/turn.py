@@ -68,11 +68,18 @@ class Turn:
                 "are the newer. To load days in any order, set target.version, which may be a folder such as dt=; then "
                 f"{start_again(target)}. Or run with {ACCEPT} to load this day's new files over the later days' rows."
             )
-        is_first = not (found.entries and totals.newest_delivery)
-        if not is_first or target.version or not (other := JournalIndex.read(self.store).overlaps):
+        if target.version or (totals.newest_delivery and not found.lost_journal):
+            return None
+        if found.lost_journal:
+            return PermanentError(
+                f"The order in which {target.table} had its files was kept in {found.lost_journal}, and is gone or out "
+                "of reach. This load would change its rows, perhaps to older ones. Remove or exclude any files that "
+                f"are older than its rows, and run again; to let the files decide, run with {ACCEPT}."
+            )
+        if not (other := JournalIndex.read(self.store).overlaps):
             return None
         return PermanentError(
-            f"{target.table} may have had some of these files before, from {other}. They would change its rows, "
+            f"{target.table} has had some of these files before, from {other}. They would change its rows, "
             f"perhaps to older ones. Remove or exclude the files that it has had, or run with {ACCEPT} to let them "
             "decide."
         )

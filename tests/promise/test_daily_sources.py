@@ -188,7 +188,7 @@ def test_the_whole_folder_does_not_undo_a_day_that_is_gone_unasked(days):
     assert days.story.table() == "1,a"
 
 
-def run_for(world, day, source, params=None, **arguments):
+def run_for(world, day, source, params=None, map_index=-1, **arguments):
     """The task of the DAG run for a day in January, with its templates rendered."""
     task, context = world.merge(source=source, **arguments), {"data_interval_end": datetime(2026, 1, day, tzinfo=UTC)}
     make_operator, usual = task.make_operator, task.context
@@ -198,6 +198,7 @@ def run_for(world, day, source, params=None, **arguments):
         operator.render_template_fields(context | {"params": params})
         return operator
 
+    task.map_index = map_index
     task.make_operator, task.context = rendered, lambda: usual() | context
     return task.run()
 
@@ -211,6 +212,33 @@ def test_the_dag_run_orders_the_days_of_any_other_template(story, layout):
     with pytest.raises(AirflowFailException, match=f"out of turn.*{date(2026, 1, 3):{layout}}"):
         run_for(story.world, 2, source)
     assert story.table() == "1,day3"
+
+
+@pytest.mark.parametrize("layout", ["%d-%m-%Y/%H", "%d%b%Y"])
+@pytest.mark.parametrize("in_one_run", [False, True])
+def test_a_mapped_tasks_days_are_ordered_by_their_runs_and_then_by_its_list(story, layout, in_one_run):
+    for day in 3, 2:
+        folder = f"{datetime(2026, 1, day, 9 - day, tzinfo=UTC):{layout}}/"
+        run, place = (3, day) if in_one_run else (day, 0)
+        story.put(f"{folder}a.csv", f"1,day{day}")
+        run_for(story.world, run, story.world.source + folder, map_index=place, mode="snapshot")
+    assert story.table() == "1,day3"
+
+
+def test_a_mapped_tasks_regions_are_no_days(story):
+    for place, region in (1, "south"), (0, "north"):
+        story.put(f"{region}/03-01-2026/a.csv", f"1,{region}")
+        run_for(story.world, 3, f"{story.world.source}{region}/03-01-2026/", map_index=place)
+    assert story.table() == "1,north"
+
+
+@pytest.mark.parametrize(("mode", "day", "rows"), [("upsert", 2, None), ("snapshot", 1, "1,early")])
+def test_an_earlier_day_does_not_win_unasked_once_staging_is_deleted(days, mode, day, rows):
+    days.set(mode=mode).load(2, "1,a"), days.load(3, "1,b")
+    days.world.store.objects.delete_under(f"s3://{days.world.bucket}/_glue_etl/")
+    days.stops("is gone.*accept=True", day, rows)
+    assert days.load(4, "1,c", accept=True) == "1,c"
+    assert days.load(5, "1,d") == "1,d"
 
 
 def test_a_template_that_always_gives_one_folder_has_no_days(story):

@@ -51,12 +51,12 @@ def test_a_run_in_the_middle_of_a_move_doubles_nothing(story):
     ("target", "name", "etag", "as_new"),
     [
         ({"mode": "snapshot"}, "2026-01-0{}.csv", False, "1,a"),
-        ({}, "2026-01-0{}.csv", True, "1,a"),
+        ({}, "stock_{1}2026.csv", True, "1,a"),
         (APPEND, "dt={}/a.csv", True, "1,a 1,a 1,b"),
     ],
 )
 def test_a_move_to_another_date_is_not_loaded_again_unasked(story, target, name, etag, as_new, cure):
-    first, second, third = map(name.format, (1, 2, 3))
+    first, second, third = map(name.format, (1, 2, 3), ("Jan", "Feb", "March"))
     before = story.set(**target).load(first, "1,a").load(second, "1,b").table()
     story.copy(first, third, etag=etag).stops(f"{third} has .*{first}.*move it back.*new_delivery.*accept")
     if cure == "move back":
@@ -64,6 +64,23 @@ def test_a_move_to_another_date_is_not_loaded_again_unasked(story, target, name,
     else:
         source = {"on_rewrite": cure} if cure == "new_delivery" else {}
         assert story.set(source, **target).run(accept=cure == "accept") == as_new
+
+
+def test_days_that_are_all_moved_on_by_one_are_not_taken_for_rewrites(story):
+    story.set(**APPEND).load("dt=1/a.csv", "1,a").load("dt=2/a.csv", "1,b")
+    story.copy("dt=2/a.csv", "dt=3/a.csv").copy("dt=1/a.csv", "dt=2/a.csv").stops("move it back")
+    assert story.copy("dt=2/a.csv", "dt=1/a.csv").copy("dt=3/a.csv", "dt=2/a.csv").run() == "1,a 1,b"
+
+
+def test_the_next_months_file_is_new_though_it_repeats_one_that_is_gone(story):
+    story.set(**APPEND).load("Jan-2026/fees.csv", "1,a").world.remove("Jan-2026/fees.csv")
+    story.run()
+    assert story.put("Feb-2026/fees.csv", "1,a").run() == "1,a 1,a"
+
+
+def test_a_keyed_folder_may_be_written_again_with_an_unchanged_part(story):
+    story.put("part-0-ab.csv", "1,a").load("part-1-ab.csv", "2,a").world.remove("part-1-ab.csv")
+    assert story.copy("part-0-ab.csv", "part-0-cd.csv").put("part-1-cd.csv", "2,b").run() == "1,a 2,b"
 
 
 @pytest.mark.parametrize(("target", "rows"), [({}, "1,b"), (APPEND, "")])
@@ -353,16 +370,17 @@ def test_a_rewrite_adds_no_version_to_a_history_unasked_because_a_newer_file_com
     assert story.set({"on_rewrite": "correction"}, mode="scd2").run() == "1,feb 1,jan 1,mar 2,jan"
 
 
-@pytest.mark.parametrize(("cure", "table"), [("new_delivery", "1,a 1,b 2,a"), ("delete", "1,b 2,a")])
+@pytest.mark.parametrize(("cure", "table"), [("new_delivery", "1,a 1,a 2,a"), ("delete", "1,a 2,a")])
 @pytest.mark.parametrize(("folder", "run_between"), [("dt=1/", False), ("current/", True)])
 def test_a_folder_that_is_written_again_is_not_appended_twice_unasked(story, folder, run_between, cure, table):
     world = story.set(**APPEND).put(f"{folder}part-0-ab.csv", "1,a").load(folder[:-1] + "2/part-0-cd.csv", "2,a").world
     world.remove(f"{folder}part-0-ab.csv")
     if run_between:
         story.run()
-    story.put(f"{folder}part-0-ef.csv", "1,b").stops(f"new_delivery.*delete the rows .* {world.source}{folder}.*accept")
+    story.put(f"{folder}part-0-ef.csv", "1,a").stops(f"new_delivery.*delete the rows .* {world.source}{folder}.*accept")
     if cure == "delete":
         world.sql(f"DELETE FROM {world.table} WHERE _source_file LIKE '{world.source}{folder}%'")
     source = {"on_rewrite": cure} if cure == "new_delivery" else {}
     assert story.set(source, **APPEND).run(accept=cure == "delete") == table
+    world.sql(f"DROP TABLE {world.table}")
     assert story.put(f"{folder}part-1-gh.csv", "3,c").run() == f"{table} 3,c"

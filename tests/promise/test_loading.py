@@ -230,10 +230,11 @@ def test_appending_files_that_another_tool_has_loaded_stops(story, cure):
     )
 
 
-def test_a_moved_file_is_not_doubled_once_the_journal_is_lost(story):
+@pytest.mark.parametrize("new_name", ["", "b"])
+def test_a_moved_file_is_not_doubled_once_the_journal_is_lost(story, new_name):
     world = story.set(mode="append").load("1.csv", "1,a").load("2.csv", "2,b").copy("1.csv", "archive/1.csv").world
     world.store.objects.delete_under(world.store.root)
-    world.name += "b"
+    world.name += new_name
     story.set(mode="append").stops("would double").world.sql(f"DELETE FROM {world.table} WHERE id = 1")
     assert story.run() == "1,a 2,b"
 
@@ -341,6 +342,16 @@ def test_a_deletion_with_no_version_does_not_hide_another_pipelines_later_row(st
     story.load("3.csv", "1,back,1", WITH_REV)
     other.stops("accept.*then run the other pipelines with.*reset").run(accept=True)
     assert story.run(bookmark="reset") == "1,back"
+
+
+@pytest.mark.parametrize("between", ["1,other,1", "1,gone,"], ids=["row", "deletion"])
+def test_a_new_pipelines_older_file_does_not_beat_a_row_that_was_repeated_since(story, between):
+    other = second_pipeline(story).set(**CHANGES)
+    story.set({"exclude": ["raw-b/**"]}, **CHANGES).put("1.csv", "1,kept,1", WITH_REV, late=True).run()
+    other.put("raw-b/2.csv", between, WITH_REV).world.cloud.backdate(story.world.bucket, "raw/raw-b/2.csv", 60)
+    story.load("3.csv", "1,kept,1", WITH_REV)
+    other.stops("accept.*then run the other pipelines with.*reset").run(accept=True)
+    assert story.run(bookmark="reset") == "1,kept"
 
 
 def test_audit_says_where_the_rows_of_a_file_are_that_was_refused_and_removed(story):

@@ -129,7 +129,7 @@ def test_a_role_that_cannot_read_the_old_names_folder_does_not_go_by_file_times_
 def test_file_times_do_not_decide_unasked_once_the_staging_folder_is_deleted(story, name, cure, table):
     world = story.load("jan.csv", "1,old").load("feb.csv", "1,new").copy("jan.csv", "jan.csv").world
     world.store.objects.delete_under(world.store.root)
-    rename(story, name).stops("journal in .* is gone.*Remove or exclude.*accept")
+    rename(story, name).stops("was kept in .* is gone.*Remove or exclude.*accept")
     if cure == "remove":
         world.remove("jan.csv")
     assert story.run(accept=cure == "accept") == table

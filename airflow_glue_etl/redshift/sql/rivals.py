@@ -5,7 +5,7 @@ from airflow_glue_etl.redshift.sql.keyed import WINNERS, KeyedLoad
 from airflow_glue_etl.redshift.sql.ledger import Ledger
 from airflow_glue_etl.redshift.sql.ordering import CLEARED
 from airflow_glue_etl.redshift.sql.schema import Field
-from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote
+from airflow_glue_etl.redshift.sql.text import check, listed, literal, quote, same
 from airflow_glue_etl.runtime.store.records import BATCH, DELIVERY
 
 
@@ -13,7 +13,11 @@ def uncontested(load: KeyedLoad, before: int) -> str:
     """Another pipeline may have repeated a stored row after our file came, up to the delivery `before`."""
     changed = f"SELECT * FROM {WINNERS} AND _outcome IN ('updated', 'deleted')"
     pairs = f"({changed}) AS j JOIN {load.target.table.sql} AS t ON {load.matching('j', 't')}"
-    return check("contested", "COUNT(*) = 0", f"{pairs} WHERE j.{DELIVERY} < {before} AND NOT {of_file('t', 'TRUE')}")
+    rivalled = f"{pairs} WHERE j.{DELIVERY} < {before} AND NOT {of_file('t', 'TRUE')}"
+    if not load.version:
+        return check("contested", "COUNT(*) = 0", rivalled)
+    tie = same(f"j.{quote(load.version.name)}", f"t.{quote(load.version.stored)}")
+    return check("uncovered", "COUNT(*) = 0", f"{rivalled} AND {tie}")
 
 
 def changes_no_row(tally: str) -> str:
@@ -30,8 +34,8 @@ def inserts_no_known_key(load: KeyedLoad) -> str:
     return check("turn", "COUNT(*) = 0", f"({' UNION ALL '.join(known)}) AS known")
 
 
-def uncovers_nothing(load: KeyedLoad, version: Field, ledger: Ledger) -> str:
-    """No deletion without a version clears a row or a deletion that may have beaten another pipeline's later row."""
+def uncovers_nothing(load: KeyedLoad, version: Field, ledger: Ledger, unnoted_before: int) -> str:
+    """No deletion without a version clears what another pipeline's later row may have lost to, or repeated."""
     target, key = load.target, listed(field.stored for field in load.key)
     losers = f"{ledger.table.sql} WHERE feed <> {literal(ledger.feed)} AND stale + superseded > 0"
     winners = (
@@ -39,5 +43,6 @@ def uncovers_nothing(load: KeyedLoad, version: Field, ledger: Ledger) -> str:
         f"SELECT {key}, {DELIVERY} FROM {target.tombstones.sql} WHERE {quote(version.stored)} IS NOT NULL"
     )
     cleared = f"{CLEARED} AS c JOIN ({winners}) AS t ON {load.matching('c', 't')}"
-    late = f"c.{BATCH} > 0 AND t.{DELIVERY} < c.{DELIVERY} AND c.{DELIVERY} < (SELECT MAX(delivery) FROM {losers})"
+    outlived = f"c.{DELIVERY} < {unnoted_before} OR c.{DELIVERY} < (SELECT MAX(delivery) FROM {losers})"
+    late = f"c.{BATCH} > 0 AND t.{DELIVERY} < c.{DELIVERY} AND ({outlived})"
     return check("uncovered", "COUNT(*) = 0", f"{cleared} WHERE {late}")

@@ -168,7 +168,8 @@ class _Load:
         target, given = self.target, self.given
         corrects = any(file.corrects for file in self.files)
         in_doubt = not target.on_rewrite and any(file.is_rewrite and not file.corrects for file in self.files)
-        is_decided = target.version or given.accept or given.out_of_turn
+        # After a change of key or mode the other pipelines are reset too, which settles equal versions.
+        is_decided = given.accept or given.out_of_turn or (target.version and given.reshaped)
         contested = given.unnoted_before and target.mode == "upsert" and not is_decided
         rows = self._stage(with_files=bool(corrects or in_doubt or contested or self.remade_by))
         if not rows:
@@ -187,8 +188,8 @@ class _Load:
             return steps + Steps([*judge, *load.write(), closed], load.tallies())
         steps += self._remake(load, corrects)
         if target.delete_when and (target.version or target.insert_only):
-            guarded = given.shared and not given.accept
-            guards = [rivals.uncovers_nothing(load, load.version, self.ledger)] if guarded and load.version else []
+            version = load.version if given.shared and not given.accept else None
+            guards = [rivals.uncovers_nothing(load, version, self.ledger, given.unnoted_before)] if version else []
             is_remade = bool(self.remade_by and (given.changes or corrects))
             steps += ordering.clear_deleted(load, is_remade, *guards)
         steps.statements += [*self._judge(load), *in_turn]

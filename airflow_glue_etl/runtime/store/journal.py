@@ -14,7 +14,7 @@ from airflow_glue_etl.runtime.store.batches import given_up, loaded_batch_ids, u
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
-from airflow_glue_etl.runtime.store.lookalikes import require_no_lookalikes
+from airflow_glue_etl.runtime.store.lookalikes import judge_lookalikes, note_replaced
 from airflow_glue_etl.runtime.store.places import Places
 from airflow_glue_etl.runtime.store.predecessor import find_predecessor
 from airflow_glue_etl.runtime.store.recognition import Recognition
@@ -49,6 +49,7 @@ class NextEntry:
         self.places = Places(self.seen, rules, not_before)
         self.unloaded: list[Manifest] = []
         """The batches from the first that waits for its load and has lost a file. Their other files are read again."""
+        self.replaced: list[SourceFile] = []
 
     def entry(self) -> JournalEntry:
         index, path, known = self.index, self.rules.path, self.seen.known
@@ -94,7 +95,7 @@ class NextEntry:
             if None in groups or len(groups) > 1 or self.places.has_shrunk(delivery):
                 by_delivery.append(self.places.give(delivery, new.values()))
                 new |= {file.url: file for file in by_delivery[-1]}
-        require_no_lookalikes(self.seen, self.rules, by_delivery)
+        self.replaced = judge_lookalikes(self.seen, self.rules, by_delivery)
         return new
 
     def _remakes_all(self, present: dict[str, SourceFile], new: dict[str, SourceFile]) -> bool:
@@ -159,6 +160,7 @@ def record_deliveries(
                 store.write(noted)
             return noted, 0
         _forget_columns(store, found.unloaded)
+        note_replaced(store, found.replaced)
         index = noted
         if index.append(store, entry):
             log.info("Journal entry %d: %d files, %d gone.", entry.number, len(entry.files), len(entry.removed))

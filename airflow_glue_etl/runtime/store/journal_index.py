@@ -36,7 +36,7 @@ class JournalIndex(Note):
     succeeded: bool = False
     """Whether another journal has taken the source and the table over since that run."""
     overlaps: str = ""
-    """Another source, which may have loaded some of these files into the table in an order that is not known here."""
+    """A source above or below this one, which had loaded some of its files into the table in an order of its own."""
     earlier_settings: dict[str, str | None] = field(default_factory=dict)
     """Each `on_rewrite` that has been given up, by the last batch that was loaded under it."""
 

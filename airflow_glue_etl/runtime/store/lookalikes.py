@@ -1,41 +1,84 @@
 """Stop at new files that may as well be loaded ones under other names, where that would give another table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 
 from airflow_glue_etl.runtime.errors import PermanentError
 from airflow_glue_etl.runtime.s3 import S3Object, in_parallel
-from airflow_glue_etl.runtime.store.batches import readings_of
+from airflow_glue_etl.runtime.store.batches import readings_of, unloaded_batches
 from airflow_glue_etl.runtime.store.content import current_digest, pieces_in
 from airflow_glue_etl.runtime.store.deliveries import SourceRules, partition_of
+from airflow_glue_etl.runtime.store.folder import Store
+from airflow_glue_etl.runtime.store.notes import Note
 from airflow_glue_etl.runtime.store.recognition import Recognition
-from airflow_glue_etl.runtime.store.records import SourceFile
+from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
+from airflow_glue_etl.runtime.store.selection import BatchFile
 from airflow_glue_etl.runtime.store.table_rules import ACCEPT
 
 
-def require_no_lookalikes(seen: Recognition, rules: SourceRules, new: Sequence[Sequence[SourceFile]]) -> None:
-    """`new` has the files of each new delivery, oldest first."""
-    if not new or rules.on_rewrite == "new_delivery" or rules.accept:
-        return
-    files = [file for delivery in new for file in delivery]
-    standing = {file.name for file in (*seen.known.values(), *files)}
-    _require_none_renumbered(seen, rules, new, [file for file in seen.left.values() if file.name not in standing])
-    if rules.mode == "append":
-        _require_no_partition_written_again(seen, files, standing)
+@dataclass(frozen=True)
+class ReplacedParts(Note):
+    """The loaded parts whose rows the user has deleted for new ones. A table that is loaded again goes without them."""
+
+    NAME = "replaced"
+
+    files: dict[str, int] = field(default_factory=dict)
+    """Each one's delivery, by its name."""
+
+    def within(self, batches: Iterable[Manifest]) -> set[BatchFile]:
+        return {(each.number, f.name) for each in batches for f in each.sources if self.files.get(f.name) == f.delivery}
 
 
-def _require_none_renumbered(
-    seen: Recognition, rules: SourceRules, new: Sequence[Sequence[SourceFile]], left: Collection[SourceFile]
-) -> None:
+def judge_lookalikes(seen: Recognition, rules: SourceRules, new: Sequence[Sequence[SourceFile]]) -> list[SourceFile]:
+    """`new` has the files of each new delivery, oldest first. Gives the parts that `accept` has them replace."""
+    if not new or rules.on_rewrite == "new_delivery":
+        return []
+    old_parts = _parts_written_over(seen, [file for each in new for file in each]) if rules.mode == "append" else []
+    if rules.accept:
+        return old_parts
+    for file in old_parts:
+        raise PermanentError(
+            f"New parts have taken the place of {file.url}, so appending them may double its rows. If they have "
+            "other rows, set source.on_rewrite: new_delivery. If they replace it, delete the rows whose "
+            f"_source_file is directly in {partition_of(file.name)}, and run with {ACCEPT}."
+        )
+    _require_none_renumbered(seen, rules, new)
+    return []
+
+
+def note_replaced(store: Store, parts: Collection[SourceFile]) -> None:
+    """Not those that wait for their load: `accept` may have been meant for another stop."""
+    if parts:
+        waiting = {file.version for batch in unloaded_batches(store) for file in batch.sources}
+        loaded = dict(file.version for file in parts if file.version not in waiting)
+        store.write(ReplacedParts(store.read(ReplacedParts).files | loaded))
+
+
+def _parts_written_over(seen: Recognition, new: Collection[SourceFile]) -> list[SourceFile]:
+    """Spark and its like give the parts new names each time, so none is a rewrite of another."""
+    if not (folders := set(filter(None, (partition_of(file.url) for file in new if not file.first)))):
+        return []
+    folders.difference_update(map(partition_of, seen.known))
+    standing = {file.name for file in (*seen.known.values(), *new)}
+    files = (seen.index.gone | seen.index.files).values()
+    left = (file for file in files if file.name not in standing and partition_of(file.url) in folders)
+    return [file for file in readings_of(seen.store, left).values() if not file.is_empty]
+
+
+def _require_none_renumbered(seen: Recognition, rules: SourceRules, new: Sequence[Sequence[SourceFile]]) -> None:
     """A move to another date or partition looks just like the next of a series that repeats one as that expires."""
+    standing = {file.version for file in seen.known.values()}
+    left = [file for file in seen.index.files.values() if file.version not in standing]
     twins = _twins(seen, [file for delivery in new for file in delivery if seen.index.at(file.url) is None], left)
     for delivery in (each for each in new if all(file.url in twins for file in each)):
         file, old = delivery[0], twins[delivery[0].url]
         keeps_its_turn = delivery is new[0] and old.group + old.group_size > seen.index.delivery
-        if rules.mode == "append" or not keeps_its_turn:
+        is_written_again = partition_of(file.url) and partition_of(file.url) == partition_of(old.url)
+        if rules.mode == "append" or not (keeps_its_turn or is_written_again):
             raise PermanentError(
-                f"{file.url} has the content of {old.url}, which was loaded and has just gone. If it is that file, "
-                "move it back. If it is a delivery of its own, set source.on_rewrite: new_delivery, or run with "
-                f"{ACCEPT}."
+                f"{file.url} has the content that was loaded from {old.url}, and has just gone from there. If it is "
+                "that file, move it back. If it is a delivery of its own, set source.on_rewrite: new_delivery, or run "
+                f"with {ACCEPT}."
             )
 
 
@@ -56,18 +99,3 @@ def _twins(seen: Recognition, files: Collection[SourceFile], left: Collection[So
 
     found = in_parallel(twin, files) if pairs else [None] * len(files)
     return {file.url: old for file, old in zip(files, found, strict=True) if old}
-
-
-def _require_no_partition_written_again(seen: Recognition, new: Collection[SourceFile], standing: set[str]) -> None:
-    """Spark and its like give the parts new names each time, so none is a rewrite of another."""
-    if not (folders := set(filter(None, (partition_of(file.url) for file in new if not file.first)))):
-        return
-    folders.difference_update(map(partition_of, seen.known))
-    files = (seen.index.gone | seen.index.files).values()
-    left = (file for file in files if file.name not in standing and partition_of(file.url) in folders)
-    for file in (each for each in readings_of(seen.store, left).values() if not each.is_empty):
-        raise PermanentError(
-            f"New parts have taken the place of {file.url}, so appending them may double its rows. If they have "
-            "other rows, set source.on_rewrite: new_delivery. If they replace it, delete the rows whose "
-            f"_source_file is directly in {partition_of(file.name)}, and run with {ACCEPT}."
-        )

@@ -51,18 +51,20 @@ def journals(
             yield other, JournalIndex.read(other)
 
 
+def has_journal(store: Store, feed: str) -> bool:
+    return any(index.number for _, index in journals(store, [feed]))
+
+
 def find_predecessor(
     store: Store, index: JournalIndex, rules: SourceRules, feeds: Iterable[str], items: Sequence[S3Object]
 ) -> tuple[Predecessor | None, str]:
-    """`feeds` have loaded the table, the latest first. Failing one, gives a source that may have had these files."""
+    """`feeds` have loaded the table, the latest first. Failing one, gives a source that has had some of these files."""
     since, nested = takewhile(lambda feed: feed != store.root, feeds) if index.number else feeds, ""
     for other, its in journals(store, since, rules):
         if its.sources and (predecessor := Predecessor(other, its, rules)).had(items):
             return predecessor, ""
         if not nested and any(item.url in its.files for item in items):
             nested = its.sources[-1]
-        elif not (nested or its.number or rules.is_day):
-            nested = f"a source whose journal in {other.root} is gone"
     return None, nested
 
 

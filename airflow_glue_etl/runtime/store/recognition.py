@@ -12,6 +12,7 @@ from hashlib import md5
 from airflow_glue_etl.runtime.s3 import Objects, S3Object, in_parallel, split_url
 from airflow_glue_etl.runtime.store.batches import readings_of
 from airflow_glue_etl.runtime.store.content import STEP_BYTES, has_digest
+from airflow_glue_etl.runtime.store.days import CALENDAR_WORD
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
@@ -68,11 +69,11 @@ class Recognition:
 
     def _origin(self, item: S3Object) -> SourceFile | None:
         """The file that it was, if it was changed and then put in a subfolder, as a log is."""
-        origins = (self.left[url] for url in self._ends(item) if url in self.left) if self.left else ()
+        origins = (self._left[url] for url in self._ends(item) if url in self._left) if self._left else ()
         return next((file for file in origins if self._may_have_moved(item, file)), None)
 
     @cached_property
-    def left(self) -> dict[str, SourceFile]:
+    def _left(self) -> dict[str, SourceFile]:
         """The files that have left the source since the last run."""
         return {
             url: file for url, file in self.index.files.items() if url.startswith(self.path) and url not in self._listed
@@ -142,7 +143,7 @@ class Recognition:
     def _may_have_moved(self, item: S3Object, file: SourceFile) -> bool:
         """Not if the paths differ only in a date or a number, as those of a series do, or in a `key=value` folder."""
         old, new = self._relative(file.url), self._relative(item.url)
-        return old == new or (_SERIAL.sub("", old) != _SERIAL.sub("", new) and _labels(old) == _labels(new))
+        return old == new or (_undated(old) != _undated(new) and _labels(old) == _labels(new))
 
     def _is_copy(self, item: S3Object, file: SourceFile) -> bool:
         shorter, longer = sorted((f"/{self._relative(url)}" for url in (item.url, file.url)), key=len)
@@ -170,8 +171,14 @@ class Recognition:
 
 def is_series(one: str, other: str) -> bool:
     """Whether two sources are like two days, or two partitions, whose equal files are deliveries of their own."""
-    shapes = {(bucket, re.sub(r"\d+", "0", key)) for bucket, key in map(split_url, (one, other))}
+    shapes = {
+        (bucket, re.sub(r"\d+", "0", CALENDAR_WORD.sub("0", key))) for bucket, key in map(split_url, (one, other))
+    }
     return len(shapes) == 1 or _labels(one) != _labels(other)
+
+
+def _undated(path: str) -> str:
+    return _SERIAL.sub("", CALENDAR_WORD.sub("0", path))
 
 
 def _has_md5(objects: Objects, item: S3Object, etag: str) -> bool:
