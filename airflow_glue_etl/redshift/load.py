@@ -135,6 +135,8 @@ class TableLoad(Work):
         if not found.pending:
             return self._finish(sealed, current)
 
+        for batch in found.pending if self.accept and found.lost_journal else ():
+            self.refusals.abandon(batch, f"Batch {batch.id} may be older than {table}.")
         self._change(found.set_up)
         plan = self.plan(found, current)
         if plan.retypes:

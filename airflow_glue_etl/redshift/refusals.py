@@ -39,18 +39,23 @@ class Refusals:
         if batch and not is_unclear and (files := self._mended(batch, pending)):
             log.warning("%s Trying later versions of %d of its files, such as %s.", refusal, len(files), min(files))
             self.refused.append(batch.number)
-        elif batch and batch.number not in self.abandoned and (files := self._gone(batch)):
-            log.warning(
-                "%s %d of its files, such as %s, have been removed, so the load goes on without them. "
-                "The batch's rows are kept in %s.",
-                *(refusal, len(files), min(files), self._quarantine(batch)),
-            )
-            self.abandoned.append(batch.number)
-            if self.of_snapshots:  # It may have been what an earlier one gave way to.
-                self.refused.clear()
-        else:
+        elif not (batch and self.abandon(batch, str(refusal))):
             remedy = f" The batch stays pending; `glue-etl batch discard` gives up {batch.id}." if batch else ""
             raise RefusedBatch(refusal.batch, f"{refusal}{remedy} {advice}".strip()) from None
+
+    def abandon(self, batch: Manifest, reason: str) -> bool:
+        """Go on without its files that have left the source. False if that changes nothing."""
+        if batch.number in self.abandoned or not (files := self._gone(batch)):
+            return False
+        log.warning(
+            "%s %d of its files, such as %s, have been removed, so the load goes on without them. "
+            "The batch's rows are kept in %s.",
+            *(reason, len(files), min(files), self._quarantine(batch)),
+        )
+        self.abandoned.append(batch.number)
+        if self.of_snapshots:  # It may have been what an earlier one gave way to.
+            self.refused.clear()
+        return True
 
     def _mended(self, batch: Manifest, pending: Sequence[Manifest]) -> set[str]:
         if batch.number in self.refused:

@@ -73,8 +73,8 @@ class Turn:
         if found.lost_journal:
             return PermanentError(
                 f"The order in which {target.table} had its files was kept in {found.lost_journal}, and is gone or out "
-                "of reach. This load would change its rows, perhaps to older ones. Remove or exclude any files that "
-                f"are older than its rows, and run again; to let the files decide, run with {ACCEPT}."
+                "of reach. This load would change its rows, perhaps to older ones. Remove or exclude any file whose "
+                f"time in S3 is later than that of a file with newer rows, and run with {ACCEPT}."
             )
         if not (other := JournalIndex.read(self.store).overlaps):
             return None

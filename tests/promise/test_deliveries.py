@@ -78,9 +78,16 @@ def test_the_next_months_file_is_new_though_it_repeats_one_that_is_gone(story):
     assert story.put("Feb-2026/fees.csv", "1,a").run() == "1,a 1,a"
 
 
-def test_a_keyed_folder_may_be_written_again_with_an_unchanged_part(story):
-    story.put("part-0-ab.csv", "1,a").load("part-1-ab.csv", "2,a").world.remove("part-1-ab.csv")
-    assert story.copy("part-0-ab.csv", "part-0-cd.csv").put("part-1-cd.csv", "2,b").run() == "1,a 2,b"
+def test_a_feed_that_repeats_itself_goes_on_as_its_files_expire(story):
+    story.set(**APPEND).load("1.csv", "1,a").load("2.csv", "1,a")
+    assert story.copy("1.csv", "3.csv").run() == "1,a 1,a 1,a"
+
+
+@pytest.mark.parametrize(("folder", "rows"), [("1", "2,a"), ("2", "2,b")])
+def test_a_keyed_folder_may_follow_another_with_an_unchanged_part(story, folder, rows):
+    story.put("1/part-0-ab.csv", "1,a").load("1/part-1-ab.csv", "2,a").world.remove("1/part-1-ab.csv")
+    story.copy("1/part-0-ab.csv", f"{folder}/part-0-cd.csv").put(f"{folder}/part-1-cd.csv", rows)
+    assert story.run() == f"1,a {rows}"
 
 
 @pytest.mark.parametrize(("target", "rows"), [({}, "1,b"), (APPEND, "")])

@@ -124,15 +124,22 @@ def test_a_role_that_cannot_read_the_old_names_folder_does_not_go_by_file_times_
     assert story.run(accept=cure == "accept") == table
 
 
-@pytest.mark.parametrize(("cure", "table"), [("remove", "1,new"), ("accept", "1,old")])
 @pytest.mark.parametrize("name", ["", "b"])
-def test_file_times_do_not_decide_unasked_once_the_staging_folder_is_deleted(story, name, cure, table):
-    world = story.load("jan.csv", "1,old").load("feb.csv", "1,new").copy("jan.csv", "jan.csv").world
+def test_file_times_do_not_decide_unasked_once_the_staging_folder_is_deleted(story, name):
+    world = story.load("jan.csv", "1,old 2,old").load("feb.csv", "1,new").copy("jan.csv", "jan.csv").world
     world.store.objects.delete_under(world.store.root)
-    rename(story, name).stops("was kept in .* is gone.*Remove or exclude.*accept")
-    if cure == "remove":
-        world.remove("jan.csv")
-    assert story.run(accept=cure == "accept") == table
+    story.put("mar.csv", "2,new").world.cloud.backdate(world.bucket, "raw/mar.csv", -60)
+    rename(story, name).stops("was kept in .* is gone.*Remove or exclude.*accept").world.remove("jan.csv")
+    assert story.run(accept=True) == "1,new 2,new"
+
+
+def test_parts_that_were_replaced_under_the_old_name_are_not_asked_for(story):
+    world = story.set(**APPEND).put("a/part-0-ab.csv", "1,a").load("b/part-0-ab.csv", "2,a").world
+    for key, folder in enumerate("ab", 1):
+        world.remove(f"{folder}/part-0-ab.csv"), story.put(f"{folder}/part-0-cd.csv", f"{key},b")
+    story.stops("directly in .*raw/a/ or .*raw/b/, and run").world.sql(f"DELETE FROM {world.table}")
+    story.run(accept=True), rename(story, "b", **APPEND).run(), world.sql(f"DROP TABLE {world.table}")
+    assert story.put("c.csv", "3,c").run() == "1,b 2,b 3,c"
 
 
 @pytest.mark.parametrize(("cure", "table"), [("remove", "1,a 2,b"), ("accept", "1,a 1,a 2,b")])

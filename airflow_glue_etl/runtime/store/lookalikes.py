@@ -1,5 +1,6 @@
 """Stop at new files that may as well be loaded ones under other names, where that would give another table."""
 
+import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,10 @@ from airflow_glue_etl.runtime.store.recognition import Recognition
 from airflow_glue_etl.runtime.store.records import Manifest, SourceFile
 from airflow_glue_etl.runtime.store.selection import BatchFile
 from airflow_glue_etl.runtime.store.table_rules import ACCEPT
+
+log = logging.getLogger(__name__)
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -36,11 +41,13 @@ def judge_lookalikes(seen: Recognition, rules: SourceRules, new: Sequence[Sequen
     old_parts = _parts_written_over(seen, [file for each in new for file in each]) if rules.mode == "append" else []
     if rules.accept:
         return old_parts
-    for file in old_parts:
+    if folders := sorted({str(partition_of(file.name)) for file in old_parts}):
+        log.info("Folders that were written again:\n%s", "\n".join(folders))
+        more = f", or in the {len(folders) - _MOST_NAMED:,} more that the log lists" * (len(folders) > _MOST_NAMED)
         raise PermanentError(
-            f"New parts have taken the place of {file.url}, so appending them may double its rows. If they have "
-            "other rows, set source.on_rewrite: new_delivery. If they replace it, delete the rows whose "
-            f"_source_file is directly in {partition_of(file.name)}, and run with {ACCEPT}."
+            f"New parts have taken the place of {old_parts[0].url}, so appending them may double its rows. If they "
+            "have other rows, set source.on_rewrite: new_delivery. If they replace it, delete the rows whose "
+            f"_source_file is directly in {' or '.join(folders[:_MOST_NAMED])}{more}, and run with {ACCEPT}."
         )
     _require_none_renumbered(seen, rules, new)
     return []
@@ -69,8 +76,11 @@ def _require_none_renumbered(seen: Recognition, rules: SourceRules, new: Sequenc
     """A move to another date or partition looks just like the next of a series that repeats one as that expires."""
     standing = {file.version for file in seen.known.values()}
     left = [file for file in seen.index.files.values() if file.version not in standing]
-    twins = _twins(seen, [file for delivery in new for file in delivery if seen.index.at(file.url) is None], left)
-    for delivery in (each for each in new if all(file.url in twins for file in each)):
+    repeated = {file.etag for file in seen.known.values()}  # A feed that has these bytes elsewhere repeats itself.
+    unseen = [file for each in new for file in each if not (seen.index.at(file.url) or file.etag in repeated)]
+    twins = _twins(seen, unseen, left)
+    fresh = {partition_of(file.url) or file.url for each in new for file in each if file.url not in twins}
+    for delivery in (each for each in new if fresh.isdisjoint(partition_of(f.url) or f.url for f in each)):
         file, old = delivery[0], twins[delivery[0].url]
         keeps_its_turn = delivery is new[0] and old.group + old.group_size > seen.index.delivery
         is_written_again = partition_of(file.url) and partition_of(file.url) == partition_of(old.url)

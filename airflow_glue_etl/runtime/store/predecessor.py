@@ -16,6 +16,7 @@ from airflow_glue_etl.runtime.store.batches import given_up, readings_of, unload
 from airflow_glue_etl.runtime.store.deliveries import SourceRules
 from airflow_glue_etl.runtime.store.folder import Store
 from airflow_glue_etl.runtime.store.journal_index import JournalIndex
+from airflow_glue_etl.runtime.store.lookalikes import ReplacedParts
 from airflow_glue_etl.runtime.store.receipt import Receipt
 from airflow_glue_etl.runtime.store.recognition import Recognition, is_series
 from airflow_glue_etl.runtime.store.records import SourceFile
@@ -125,6 +126,8 @@ class Predecessor:
         store.write(replace(own, gone=joined.gone | joined.files))
         if self.index.exclude != list(self.rules.exclude):  # They may be two pipelines that share a folder.
             return
+        if replaced := self.store.read(ReplacedParts).files:
+            store.write(ReplacedParts(store.read(ReplacedParts).files | replaced))
         for theirs in self.store.read_all(Receipt):
             ours = store.read(Receipt, theirs.target)
             store.write(replace(theirs, batches=ours.batches), theirs.target)
