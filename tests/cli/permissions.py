@@ -1,6 +1,6 @@
-"""Judges requests by policies as IAM does, as far as these policies need: actions, and resources with wildcards."""
+"""Judges requests by policies as IAM does, as far as these policies need: actions, resources and conditions."""
 
-from fnmatch import fnmatchcase
+import re
 
 _PLACE = "us-east-1:123456789012"
 _ACTIONS = {
@@ -16,18 +16,29 @@ _ACTIONS = {
 _UNSCOPED = {"GetJobBookmark", "ResetJobBookmark", "CreateCrawler", "CreateClassifier", "GetCrawlerMetrics"}
 
 
-def needed(service, operation, request):
-    """The (action, resource) pairs that one request must be allowed."""
+def needed(service, operation, request, tags_of=lambda arn: {}):
+    """What one request must be allowed: each an action, a resource, and pairs of a condition key and its value."""
     action = _ACTIONS.get(f"{service}:{operation}", f"{service}:{operation}")
-    pairs = {(action, resource) for resource in _resources(service, operation, request)}
+    given = request.get("Tags", {}) if service == "glue" else {}
+
+    def need(action, arn):
+        # IAM's reference: a request that makes a resource with tags has them as that resource's, too.
+        present = (tags_of(arn) or given) if re.search(":(job|crawler)/", arn) else {}
+        return action, arn, *tagged("RequestTag", given), *tagged("ResourceTag", present)
+
+    needs = {need(action, resource) for resource in _resources(service, operation, request)}
     if role := request.get("Role") or request.get("JobUpdate", {}).get("Role"):
-        pairs.add(("iam:PassRole", role))
+        needs.add(("iam:PassRole", role, ("iam:PassedToService", "glue.amazonaws.com")))
     if request.get("Tags") or request.get("tags"):
         tagging = "sqs:TagQueue" if service == "sqs" else f"{service}:TagResource"
-        pairs |= {(tagging, resource) for resource in _resources(service, operation.replace("Create", "Get"), request)}
+        needs |= {need(tagging, arn) for arn in _resources(service, operation.replace("Create", "Get"), request)}
     if "WorkgroupName" in request:
-        pairs |= {("redshift-serverless:GetCredentials", arn) for arn in _resources(service, operation, request)}
-    return pairs
+        needs |= {("redshift-serverless:GetCredentials", arn) for arn in _resources(service, operation, request)}
+    return needs
+
+
+def tagged(kind, tags):
+    return [(f"aws:{kind}/{name}", value) for name, value in tags.items()]
 
 
 def needed_by_url(call):
@@ -68,16 +79,38 @@ def _glue_resources(operation, request):
     return (f"arn:aws:glue:{_PLACE}:{name}" for name in names)
 
 
-def refused(policy, pairs):
-    def allows(statement, action, resource):
-        return action in statement["Action"] and any(fnmatchcase(resource, arn) for arn in statement["Resource"])
+def _is_like(text, pattern):
+    signs = {"*": ".*", "?": "."}
+    steps = re.findall(r"\$\{([*?$])\}|(.)", pattern)
+    return bool(re.fullmatch("".join(signs.get(sign) or re.escape(plain or sign) for plain, sign in steps), text))
 
-    return {pair for pair in pairs if not any(allows(statement, *pair) for statement in policy["Statement"])}
+
+_OPERATORS = {
+    "StringEquals": lambda found, wanted: found == wanted,
+    "StringLike": lambda found, wanted: found is not None and _is_like(found, wanted),
+    "ForAllValues:StringEquals": lambda found, wanted: set(found or ()) <= set(wanted),
+}
+
+
+def refused(policy, needs):
+    def allows(statement, action, resource, *context):
+        tests = ((name, *pair) for name, pairs in statement.get("Condition", {}).items() for pair in pairs.items())
+        return (
+            action in statement["Action"]
+            and any(_is_like(resource, arn) for arn in statement["Resource"])
+            and all(_OPERATORS[name](dict(context).get(key), wanted) for name, key, wanted in tests)
+        )
+
+    return {need for need in needs if not any(allows(statement, *need) for statement in policy["Statement"])}
 
 
 def granted(policy):
     return {action for statement in policy["Statement"] for action in statement["Action"]}
 
 
-def unused(policy, pairs):
-    return granted(policy) - {action for action, _ in pairs}
+def actions(needs):
+    return {action for action, *_ in needs}
+
+
+def unused(policy, needs):
+    return granted(policy) - actions(needs)

@@ -1,14 +1,17 @@
 """The policies, held against the requests that runs really make. The Glue role's are in test_init.py, with Spark."""
 
 import json
+from contextlib import suppress
 
 import pytest
+from botocore.exceptions import ClientError
 
 from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
 from airflow_glue_etl.aws.clients import Clients
+from airflow_glue_etl.glue.resources import OWNER_TAG
 from airflow_glue_etl.pipeline.arrival_queue import drain
 from airflow_glue_etl.pipeline.arrival_route import ensure_route
-from tests.cli.permissions import granted, needed, needed_by_url, refused, unused
+from tests.cli.permissions import actions, granted, needed, needed_by_url, refused, tagged, unused
 from tests.cli.test_audit import publishable
 from tests.cli.test_operating import SUITE
 from tests.harness import ROLE, csv, dying
@@ -19,11 +22,15 @@ ON_KILL = {"glue:BatchStopJobRun", "glue:StopCrawler", "redshift-data:CancelStat
 
 @pytest.fixture
 def asked(world):
-    """What the tasks ask of AWS, as (action, resource)."""
+    """What the tasks ask of AWS."""
     pairs = set()
 
+    def tags_of(arn):
+        with suppress(ClientError):
+            return world.glue.get_tags(ResourceArn=arn).get("Tags")
+
     def note(params, model, **_):
-        pairs.update(needed(model.service_model.service_name, model.name, params))
+        pairs.update(needed(model.service_model.service_name, model.name, params, tags_of))
 
     services = ("s3", "glue", "logs", "redshift-data", "sns", "sqs", "events")
     clients = [world.cloud.worker_client("glue", False), *(world.cloud.worker_client(name, True) for name in services)]
@@ -34,8 +41,9 @@ def asked(world):
         client.meta.events.unregister("provide-client-params", note)
 
 
-def policies(etl, world):
-    return etl("iam", world.name).json
+def refused_by_either(etl, world, role, needs):
+    """By the policy for all pipelines, or by that for this one alone."""
+    return refused(etl("iam").json[role], needs) | refused(etl("iam", world.name).json[role], needs)
 
 
 def test_airflow_and_copy_may_do_all_that_runs_do_and_nothing_else(etl, world, asked):
@@ -56,18 +64,34 @@ def test_airflow_and_copy_may_do_all_that_runs_do_and_nothing_else(etl, world, a
     world.run(bookmark="reset")
     copied = {pair for call in world.cloud.calls if call.caller == "warehouse" for pair in needed_by_url(call)}
 
-    found = policies(etl, world)
+    found = etl("iam").json
 
-    assert refused(found["airflow"], asked) == refused(found["copy"], copied) == set()
+    assert refused_by_either(etl, world, "airflow", asked) == refused_by_either(etl, world, "copy", copied) == set()
     assert unused(found["airflow"], asked) == ON_KILL
     assert unused(found["copy"], copied) == set()
+    theirs, ours = ({OWNER_TAG: f"s3://{world.bucket}/{folder}/sales/"} for folder in ("other", "etl"))
+    job, crawler = (f"arn:aws:glue:us-east-1:123456789012:{kind}/sales-0123abcd" for kind in ("job", "crawler"))
+    to_glue = ("iam:PassedToService", "glue.amazonaws.com")
     elsewhere = {
         ("s3:PutObject", f"arn:aws:s3:::{world.bucket}/raw/1.csv"),
-        ("s3:GetObject", f"arn:aws:s3:::{world.bucket}/etl/{world.name}_other/x"),
-        ("glue:StartJobRun", "arn:aws:glue:us-east-1:123456789012:job/other"),
-        ("iam:PassRole", f"{ROLE}-admin"),
+        ("s3:PutObject", f"arn:aws:s3:::{world.bucket}/other/x"),
+        ("iam:PassRole", f"{ROLE}-admin", to_glue),
+        ("iam:PassRole", ROLE, ("iam:PassedToService", "ec2.amazonaws.com")),
+        ("glue:CreateCrawler", "*", *tagged("RequestTag", theirs)),
+        *(
+            (f"glue:{action}", arn, *tagged("ResourceTag", tags), *tagged("RequestTag", ours))
+            for arn, names in [(job, "StartJobRun UpdateJob BatchStopJobRun"), (crawler, "StartCrawler UpdateCrawler")]
+            for action in [*names.split(), "TagResource"]
+            for tags in (theirs, {})
+        ),
     }
     assert all(refused(policy, elsewhere) == elsewhere for policy in found.values())
+    next_pipeline = {
+        ("s3:GetObject", f"arn:aws:s3:::{world.bucket}/etl/sales/x"),
+        ("glue:StartJobRun", job, *tagged("ResourceTag", ours)),
+    }
+    assert refused(found["airflow"], next_pipeline) == set()
+    assert refused(etl("iam", world.name).json["airflow"], next_pipeline) == next_pipeline
 
 
 def test_a_script_with_no_crawler_is_covered(etl, world, asked):
@@ -79,8 +103,8 @@ def test_a_script_with_no_crawler_is_covered(etl, world, asked):
     world.dag_run().crawl.run()
     world.deliver("3.csv", csv((3, "a")))
     world.dag_run().crawl.run()
-    found = policies(etl, world)
-    assert refused(found["airflow"], asked) == set()
+    found = etl("iam").json
+    assert refused_by_either(etl, world, "airflow", asked) == set()
     assert not any("Crawler" in action for action in granted(found["airflow"]))
     assert refused(found["glue"], {("s3:GetObject", "arn:aws:s3:::code/orders.py")}) == set()
 
@@ -98,8 +122,8 @@ def test_a_gate_with_an_alert_and_a_classifier_is_covered(etl, world, asked):
     world.cloud.job_runner = refuse
     with pytest.raises(AirflowFailException):
         world.run()
-    assert {"sns:Publish", "glue:CreateClassifier"} <= {action for action, _ in asked}
-    assert refused(policies(etl, world)["airflow"], asked) == set()
+    assert {"sns:Publish", "glue:CreateClassifier"} <= actions(asked)
+    assert refused_by_either(etl, world, "airflow", asked) == set()
 
 
 def test_starting_on_arrival_is_covered(etl, world, asked):
@@ -109,8 +133,8 @@ def test_starting_on_arrival_is_covered(etl, world, asked):
     ensure_route(aws, world.source, world.pipeline.root)
     world.cloud.user_client("sqs").send_message(QueueUrl=url, MessageBody="a file")
     drain(aws, url)
-    policy = policies(etl, world)["airflow"]
-    assert refused(policy, asked) == set()
+    policy = etl("iam").json["airflow"]
+    assert refused_by_either(etl, world, "airflow", asked) == set()
     assert not [action for action in unused(policy, asked) if action.startswith(("sqs", "events")) or "Notif" in action]
 
 
@@ -119,10 +143,12 @@ def test_publishing_to_s3_is_covered(etl, world, asked):
     for number in 1, 2:
         batch = publishable(world, number)
         world.dag_run().merge.run()
-    assert {"glue:CreateTable", "glue:UpdateTable"} <= {action for action, _ in asked}
-    found = policies(etl, world)
-    assert refused(found["airflow"], asked) == set()
+    assert {"glue:CreateTable", "glue:UpdateTable"} <= actions(asked)
+    found = etl("iam").json
+    assert refused_by_either(etl, world, "airflow", asked) == set()
     assert refused(found["glue"], {("s3:PutObject", f"arn:aws:s3:::{world.bucket}/lake/data/{batch}/part")}) == set()
+    beside = {("s3:PutObject", f"arn:aws:s3:::{world.bucket}/{key}") for key in ("lake_$folder$", "raw/1.csv")}
+    assert [arn.rpartition("/")[2] for _, arn in refused(found["glue"], beside)] == ["1.csv"]
     assert "copy" not in found
     assert not any(action.startswith("redshift") for action in granted(found["airflow"]))
 
@@ -141,7 +167,7 @@ def test_publishing_to_s3_is_covered(etl, world, asked):
 )
 def test_a_cluster_is_signed_in_to_one_way_only(etl, world, redshift, action, resource):
     world.configure(redshift={"cluster": "main", "database": "dev", **redshift})
-    policy = policies(etl, world)["airflow"]
+    policy = etl("iam").json["airflow"]
     assert refused(policy, {(action, f"arn:aws:{resource}")}) == set()
     assert [name for name in granted(policy) if "Credentials" in name or "Secret" in name] == [action]
 
@@ -150,7 +176,7 @@ def test_each_role_gets_only_its_own_pipelines_in_policies_that_iam_takes(comman
     for name, items in ("sales", range(60)), ("hr", ["staff"]):
         values = {
             "for_each": [*map(str, items)],
-            "source": {"path": f"s3://{name}-raw/${{item}}?/"},
+            "source": {"path": f"s3://raw/{name}?/${{item}}/"},
             "target": {"table": "t${item}", "key": "id"},
             "aws": {"role": f"{ROLE}-{name}", "staging": "s3://etl/"},
             "redshift": {"workgroup": "analytics", "database": "dev"},
@@ -163,7 +189,68 @@ def test_each_role_gets_only_its_own_pipelines_in_policies_that_iam_takes(comman
         len({each["Sid"] for each in policy["Statement"]}) == len(policy["Statement"]) for policy in written.values()
     )
     airflow = json.dumps([policy for name, policy in written.items() if name.startswith("airflow")])
-    assert all(f"s3:::etl/sales_{number}/*" in airflow for number in range(60))
+    assert "s3:::etl/*" in airflow
+    glue = json.dumps([policy for name, policy in written.items() if name.startswith("glue-")])
+    assert all(f"s3:::etl/sales_{number}/*" in glue for number in range(60))
+    assert "hr" not in glue
     assert f"glue.json to {ROLE}-hr" in result.err
     assert "sales" not in json.dumps(written["glue"])
-    assert "hr-raw/staff${?}/*" in json.dumps(written["glue"])
+    assert "raw/hr${?}/*" in json.dumps(written["glue"])
+
+
+def write_project(folder, count, **settings):
+    """Pipelines of several kinds that share their buckets."""
+    shared = {
+        "for_each": [*map(str, range(count))],
+        "aws": {"role": ROLE, "staging": "s3://etl/prod/"},
+        "redshift": {"workgroup": "analytics", "database": "dev"},
+        "target": {"table": "t${item}", "key": "id"},
+    }
+    gate = {"suite": "silver.d${item}.latest", "suites": "s3://etl/suites/"}
+    kinds = {
+        "sales": {"on_arrival": True, "quality": gate},
+        "plain": {"crawler": "never", "target": {"table": "p${item}", "key": "id"}},
+        "own": {"job": {"script": "s3://code/jobs/${item}.py"}, "target": {"table": "o${item}", "key": "id"}},
+        "lake": {"target": {"path": "s3://lake/bronze/${item}/", "table": "bronze.t${item}", "key": "id"}},
+    }
+    for name, kind in kinds.items():
+        source = {"path": f"s3://raw/landing/{name}/${{item}}/"}
+        (folder / f"{name}.yaml").write_text(json.dumps(shared | {"source": source} | kind | settings))
+
+
+def test_two_hundred_pipelines_need_the_same_three_policies_as_four(command, tmp_path):
+    write_project(tmp_path, 1)
+    few = command("iam", "--region", "us-east-1").json
+    write_project(tmp_path, 50)
+    assert command("iam", "--region", "us-east-1").json == few
+    assert list(few) == ["airflow", "copy", "glue"]
+    outside = {("s3:GetObject", "arn:aws:s3:::raw/hr/x"), ("s3:PutObject", "arn:aws:s3:::lake/gold/x")}
+    assert all(refused(policy, outside) == outside for policy in few.values())
+
+
+def test_a_source_within_staging_stays_out_of_reach_of_writing(command, tmp_path):
+    write_project(tmp_path, 1, aws={"role": ROLE, "staging": "s3://raw/"})
+    result, source = command("iam"), {("s3:DeleteObject", "arn:aws:s3:::raw/landing/sales/0/a.csv")}
+    assert all(refused(policy, source) == source for policy in result.json.values())
+    assert "named one by one" in result.err
+
+
+def test_the_template_passes_cfn_lint_and_has_the_policies(command, tmp_path):
+    from cfnlint.api import ManualArgs, lint
+
+    role = "arn:aws:iam::123456789012:role/service-role/etl"
+    aws = {"role": role, "staging": "s3://etl/prod/", "connections": ["vpc"]}
+    write_project(tmp_path, 1, aws=aws, job={"options": {"SecurityConfiguration": "ours"}})
+    result = command("iam", "--region", "us-east-1", "--format", "cloudformation")
+
+    assert lint(result.out, config=ManualArgs(regions=["us-east-1"], include_checks=["I"])) == []
+    resources, policies = result.json["Resources"], command("iam", "--region", "us-east-1").json
+    attached = {
+        each["Properties"]["Roles"][0]["Ref"]: each["Properties"]["PolicyDocument"]
+        for each in resources.values()
+        if each["Type"] == "AWS::IAM::ManagedPolicy"
+    }
+    assert attached == {f"{name.title()}Role": policy for name, policy in policies.items()}
+    assert list(result.json["Parameters"]) == ["AirflowRole", "CopyRole"]
+    assert [resources["GlueRole"]["Properties"][name] for name in ("Path", "RoleName")] == ["/service-role/", "etl"]
+    assert {"glue:GetSecurityConfiguration", "logs:AssociateKmsKey"} <= granted(policies["glue"])

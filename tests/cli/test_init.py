@@ -20,9 +20,11 @@ ORDERS = """Order ID,Postcode,Total,Placed,No,Remark,Updated At
 # Glue and Spark make these calls themselves, and the sandbox does that work without requests.
 BY_GLUE = {
     "crawling": "GetDatabase GetTable GetTables CreateTable UpdateTable GetPartition GetPartitions BatchGetPartition "
-    "CreatePartition BatchCreatePartition UpdatePartition BatchUpdatePartition DeletePartition BatchDeletePartition",
+    "CreatePartition BatchCreatePartition UpdatePartition BatchUpdatePartition DeletePartition BatchDeletePartition "
+    "CreatePartitionIndex GetPartitionIndexes",
     "logging": "CreateLogGroup CreateLogStream PutLogEvents",
-    "Spark's writer": "AbortMultipartUpload DeleteObject",
+    "Spark's writer": "AbortMultipartUpload DeleteObject ListBucketMultipartUploads ListMultipartUploadParts",
+    "S3, as it copies": "GetObjectTagging PutObjectTagging",
 }
 
 

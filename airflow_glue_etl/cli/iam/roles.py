@@ -1,43 +1,99 @@
-"""What each role must be allowed for one pipeline. An action is on `*` only where IAM has no resource type for it."""
+"""What each role must be allowed for its pipelines. An action is on `*` only where IAM has no resource type for it."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from airflow_glue_etl.cli.iam.policy import ArnScope, Policy
+from airflow_glue_etl.cli.iam.reach import Reach
 from airflow_glue_etl.cli.iam.tasks import allow_tasks, use_connections
 from airflow_glue_etl.config import Pipeline, Quality, Redshift
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of
 from airflow_glue_etl.runtime.quality.publish import NAMESPACE
+from airflow_glue_etl.runtime.s3 import split_url
 
 _CATALOG_READS = "GetDatabase GetTable GetTables GetPartition GetPartitions BatchGetPartition"
 _CATALOG_WRITES = "CreateTable UpdateTable CreatePartition BatchCreatePartition UpdatePartition BatchUpdatePartition"
+_PARTITION_INDEXES = "CreatePartitionIndex GetPartitionIndexes"  # which a crawler makes by default
 _SCRIPT_FILES = ("--extra-py-files", "--extra-jars", "--extra-files", "--additional-python-modules")
-_READ_WRITE = "GetObject PutObject DeleteObject AbortMultipartUpload"
+# Spark's committers list their uploads, and a copy takes its original's tags along.
+_READ_WRITE = (
+    "GetObject PutObject DeleteObject AbortMultipartUpload ListMultipartUploadParts GetObjectTagging PutObjectTagging"
+)
 
 
-@dataclass
+class Role(NamedTuple):
+    kind: str
+    """`airflow`, `glue` or `copy`."""
+    holder: str
+    """Its name or ARN; or else the connection or warehouse that tells which it is."""
+    is_named: bool
+
+    def __str__(self) -> str:
+        if self.is_named:
+            return self.holder
+        behind = "the role behind the Airflow connection" if self.kind == "airflow" else "the default role of"
+        return f"{behind} {self.holder}"
+
+
+class Attachment(NamedTuple):
+    name: str
+    role: Role
+    document: dict[str, Any]
+
+
+def _roles(pipeline: Pipeline) -> dict[str, Role]:
+    roles = [Role("airflow", pipeline.aws.conn_id, False)]
+    if pipeline.aws.role:
+        roles.append(Role("glue", pipeline.aws.role, True))
+    if redshift := target_of(pipeline).warehouse:
+        is_named = redshift.copy_role not in (None, "default")
+        holder = redshift.copy_role if is_named else redshift.workgroup or redshift.cluster
+        roles.append(Role("copy", str(holder), is_named))
+    return {role.kind: role for role in roles}
+
+
 class RolePolicies:
-    pipelines: Sequence[Pipeline]
-    policies: dict[tuple[str, str], Policy] = field(default_factory=lambda: defaultdict(Policy))
-    """By kind of role (`airflow`, `glue` or `copy`), and the connection, role or warehouse that tells which one."""
-    notes: list[str] = field(default_factory=list)
-    """What cannot be told from the configuration."""
+    def __init__(self, pipelines: Sequence[Pipeline], exact: bool) -> None:
+        """With `exact`, the policies name these pipelines' resources and allow no others."""
+        self.pipelines, self._policies = pipelines, defaultdict[Role, Policy](Policy)
+        self.notes: list[str] = []
+        """What cannot be told from the configuration."""
+        self._exact, users = exact, defaultdict[Role, list[Pipeline]](list)
+        for pipeline in pipelines:
+            for role in _roles(pipeline).values():
+                users[role].append(pipeline)
+        self._reach = {
+            role: Reach(own, [each for r in users if r.kind == role.kind and r != role for each in users[r]], exact)
+            for role, own in users.items()
+        }
+
+    def attachments(self) -> Iterator[Attachment]:
+        numbers: Counter[str] = Counter()
+        for role, policy in sorted(self._policies.items()):
+            for document in policy.documents():
+                numbers[role.kind] += 1
+                name = role.kind if numbers[role.kind] == 1 else f"{role.kind}-{numbers[role.kind]}"
+                yield Attachment(name, role, document)
 
     def add(self, pipeline: Pipeline, place: ArnScope) -> None:
-        airflow = self.policies["airflow", pipeline.aws.conn_id]
-        allow_tasks(airflow, pipeline, place)
-        if pipeline.aws.role:
-            self._glue(self.policies["glue", pipeline.aws.role], pipeline, place)
+        roles = _roles(pipeline)
+        airflow = self._policies[roles["airflow"]]
+        allow_tasks(airflow, pipeline, place, self._reach[roles["airflow"]])
+        if glue := roles.get("glue"):
+            self._glue(self._policies[glue], pipeline, place, self._reach[glue])
         if redshift := target_of(pipeline).warehouse:
             self._warehouse(airflow, redshift, place)
-            named = redshift.copy_role not in (None, "default")
-            role = redshift.copy_role if named else f"the default role of {redshift.workgroup or redshift.cluster}"
+            policy, reach = self._policies[roles["copy"]], self._reach[roles["copy"]]
             for folder in "batches/", "loads/":
-                self.policies["copy", str(role)].allow_objects(
-                    "ReadBatches", "GetObject", place, pipeline.root + folder
-                )
+                within = "*/" * reach.covers_more(pipeline) + folder
+                policy.allow_objects("ReadBatches", "GetObject", place, reach.staging(pipeline), within)
+        if not (self._exact or all(self._reach[role].covers_more(pipeline) for role in roles.values())):
+            self.notes.append(
+                f"{pipeline.aws.staging} also holds a source or another role's files, so its pipelines are named one "
+                "by one. Run this command again when you add one."
+            )
         if pipeline.job.name and pipeline.target:
             self.notes.append(f"The role of the job {pipeline.job.name} must be able to write {pipeline.root}outputs/.")
 
@@ -70,40 +126,49 @@ class RolePolicies:
         else:
             policy.allow("SignInAsRole", "redshift", "GetClusterCredentialsWithIAM", name)
 
-    def _glue(self, policy: Policy, pipeline: Pipeline, place: ArnScope) -> None:
+    def _glue(self, policy: Policy, pipeline: Pipeline, place: ArnScope, reach: Reach) -> None:
         source, job, crawler = source_of(pipeline), pipeline.job, pipeline.crawler
         logs = {"/aws-glue/", job.arguments.get("--custom-logGroup-prefix", "/aws-glue/")}
         groups = [place.arn("logs", f"log-group:{prefix}*") for prefix in logs]
         policy.allow("WriteLogs", "logs", "CreateLogGroup CreateLogStream PutLogEvents", *groups)
-        if source.folder:
-            policy.allow_objects("ReadInput", "GetObject", place, source.folder)
+        if "SecurityConfiguration" in job.options or "CrawlerSecurityConfiguration" in crawler.options:
+            policy.allow("ReadSecurityConfigurations", "glue", "GetSecurityConfiguration", "*")
+            policy.allow("EncryptLogs", "logs", "AssociateKmsKey", *groups)
+            self.notes.append("Let the Glue role use the KMS keys that its security configuration names.")
+        if source.folder and (folder := reach.input_of(pipeline, source.folder)):
+            policy.allow_objects("ReadInput", "GetObject", place, folder)
         for purpose, service, actions, resource in source.job_grants:
             policy.allow(purpose, service, actions, place.arn(service, resource))
         if source.connections:
             self._network(policy, source.connections, place)
+        tables = place.tables(reach.database(pipeline, pipeline.catalog_database))
         if source.crawls and not crawler.name:
-            tables = place.tables(pipeline.catalog_database)
             policy.allow("ReadCatalog", "glue", _CATALOG_READS, *tables)
-            policy.allow("WriteCatalog", "glue", _CATALOG_WRITES, *tables)
+            policy.allow("WriteCatalog", "glue", f"{_CATALOG_WRITES} {_PARTITION_INDEXES}", *tables)
             if crawler.on_delete != "log":
                 policy.allow("DropPartitions", "glue", "BatchDeletePartition DeletePartition", *tables)
             if crawler.on_delete == "delete":
                 policy.allow("DropTables", "glue", "DeleteTable", *tables)
         if job.name:
             return
-        for folder in filter(None, [pipeline.root, target_of(pipeline).folder]):
+        lake = target_of(pipeline).folder
+        for folder in filter(None, [reach.staging(pipeline), lake and reach.to_write(lake)]):
             policy.allow_objects("WriteFiles", _READ_WRITE, place, folder)
+            policy.allow("ListUploads", "s3", "ListBucketMultipartUploads", place.bucket(folder))
+            if split_url(folder)[1]:  # EMRFS marks a folder with an object beside it.
+                marker = place.objects(f"{folder.rstrip('/')}_$folder$")
+                policy.allow("MarkFolders", "s3", "GetObject PutObject DeleteObject", marker)
         listed = ",".join(
             [job.script or "", *job.python_modules, *(job.arguments.get(name, "") for name in _SCRIPT_FILES)]
         )
         for url in map(str.strip, listed.split(",")):
             if url.startswith("s3://"):
-                policy.allow_objects("ReadInput", "GetObject", place, url)
+                policy.allow_objects("ReadInput", "GetObject", place, reach.beside(url))
         if job.script:
-            policy.allow("ReadCatalog", "glue", _CATALOG_READS, *place.tables(pipeline.catalog_database))
-            self.notes.append(f"Add to the Glue role whatever else the script of {pipeline.name} reads or writes.")
+            policy.allow("ReadCatalog", "glue", _CATALOG_READS, *tables)
+            self.notes.append("Add to the Glue role whatever else your own scripts read or write.")
         if pipeline.quality:
-            self._quality(policy, pipeline, pipeline.quality, place)
+            self._quality(policy, pipeline, pipeline.quality, place, reach)
 
     def _network(self, policy: Policy, connections: list[str], place: ArnScope) -> None:
         use_connections(policy, connections, place)
@@ -115,8 +180,9 @@ class RolePolicies:
         policy.allow("TagInterfaces", "ec2", "CreateTags DeleteTags", *parts[:2], when=tagged)
         self.notes.append("If a Glue connection keeps its password in Secrets Manager, let the Glue role read it.")
 
-    def _quality(self, policy: Policy, pipeline: Pipeline, quality: Quality, place: ArnScope) -> None:
-        results = f"{quality.results_folder(pipeline.aws.staging)}dataset={quality.dataset}/"
+    def _quality(self, policy: Policy, pipeline: Pipeline, quality: Quality, place: ArnScope, reach: Reach) -> None:
+        dataset = "" if reach.covers_more(pipeline) else f"{quality.dataset}/"
+        results = f"{quality.results_folder(pipeline.aws.staging)}dataset={dataset}"
         policy.allow_objects("WriteResults", "PutObject", place, results)
         ours = {"StringEquals": {"cloudwatch:namespace": NAMESPACE}}
         policy.allow("SendScores", "cloudwatch", "PutMetricData", "*", when=ours)
