@@ -69,10 +69,9 @@ class WatchTrigger(BaseTrigger):
         try:
             event = await self._wait()
         except asyncio.CancelledError:
-            # This also happens when the triggerer restarts, and then the work must go on.
-            if self._overdue() or not (
-                compat.TRIGGERS_HAVE_ON_KILL or await compat.task_is_deferred(self.task_instance)
-            ):
+            if self._overdue():
+                await self._stop()
+            elif not compat.TRIGGERS_HAVE_ON_KILL:
                 await self.on_kill()
             raise
         except Exception as error:
@@ -80,6 +79,11 @@ class WatchTrigger(BaseTrigger):
         yield TriggerEvent(self.carried | event)
 
     async def on_kill(self) -> None:
+        """If the task still waits, no user stepped in: this triggerer is stopping, or another has taken over."""
+        if not (self.task_instance and await compat.task_is_deferred(self.task_instance)):
+            await self._stop()
+
+    async def _stop(self) -> None:
         await self._call(Watch.load(self.watch).stop)
 
     async def _wait(self) -> dict[str, Any]:
@@ -92,7 +96,7 @@ class WatchTrigger(BaseTrigger):
             except Exception as error:
                 seconds = budget.after(error)
             if self._overdue():
-                await self.on_kill()
+                await self._stop()
                 return {
                     "error": "The task ran past its execution_timeout, so its work was stopped.",
                     "permanent": False,

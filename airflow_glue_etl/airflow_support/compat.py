@@ -84,7 +84,7 @@ def dag_is_paused(dag_id: str) -> bool:
 
 
 async def task_is_deferred(task_instance: Any) -> bool:
-    """Whether the task of a cancelled trigger still waits: then the triggerer is stopping, and no user stepped in."""
+    """As Airflow has it now. A trigger's own task instance is a copy from when it began."""
     from asgiref.sync import sync_to_async
 
     return bool(await sync_to_async(_task_state)(task_instance) == "deferred")

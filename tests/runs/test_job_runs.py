@@ -4,10 +4,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import count
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import botocore.session
 import pytest
+from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from botocore.validate import validate_parameters
 
 from airflow_glue_etl.airflow_support.compat import AirflowException, AirflowFailException
@@ -223,6 +225,19 @@ def test_killing_a_deferred_task_stops_its_run_but_never_anothers(world):
     assert states(world)[0] in ("STARTING", "RUNNING")
     asyncio.run(revive(owner.deferral.trigger).on_kill())
     until(lambda: states(world) == ["STOPPED"])
+
+
+@pytest.mark.parametrize(("state", "ending"), [("deferred", "SUCCEEDED"), ("failed", "STOPPED")])
+def test_a_cancelled_trigger_stops_its_run_only_if_its_task_no_longer_waits(world, state, ending):
+    existing_job(world, until_told(world))
+    task = job_task(world, deferrable=True)
+    task.step()
+    trigger = revive(task.deferral.trigger)
+    trigger.task_instance = SimpleNamespace(dag_id="dag", task_id="job", run_id="run", map_index=-1, task=None)
+    with patch.object(RuntimeTaskInstance, "get_task_states", return_value={"run": {"job": state}}):
+        asyncio.run(trigger.on_kill())  # Airflow 3.3 calls it for a trigger that was reassigned, too.
+    world.job_may_end.set()
+    until(lambda: states(world) == [ending])
 
 
 def test_a_deferred_task_that_times_out_stops_its_run(world):
