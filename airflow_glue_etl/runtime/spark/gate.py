@@ -23,8 +23,9 @@ from airflow_glue_etl.runtime.spark.build import Gate, Gated
 from airflow_glue_etl.runtime.spark.work import JobWork
 from airflow_glue_etl.runtime.spec import JobSpec
 
-# In a VPC with no route to CloudWatch, botocore's defaults would keep the job waiting, and billed, for five minutes.
+# In a VPC with no route to a service, botocore's defaults would keep the job waiting, and billed, for five minutes.
 _IMPATIENT = Config(connect_timeout=3, read_timeout=10, retries={"total_max_attempts": 2})
+_CATALOG = Config(connect_timeout=3, retries={"total_max_attempts": 4})  # which cannot be done without
 
 
 def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | None:
@@ -37,7 +38,7 @@ def start_gate(spec: JobSpec, session: boto3.Session | None = None) -> Gate | No
     background.shutdown(wait=False)
 
     def gate(work: JobWork, frame: DataFrame) -> Gated:
-        glue = session.client("glue") if plan.references else None
+        glue = session.client("glue", config=_CATALOG) if plan.references else None
         validation = validate(suite.result(), frame, _merge(spec), glue)
         rows = sort_rows(frame, validation, spec.key)
         result = QualityResult(

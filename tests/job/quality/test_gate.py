@@ -1,9 +1,11 @@
 """Files in, through the real job and its gate; rows, quarantine and results out."""
 
 import json
+import socket
 from dataclasses import replace
 from types import SimpleNamespace
 
+import boto3
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -176,6 +178,18 @@ def test_rows_that_refer_to_nothing_are_quarantined(gated, aws, lake):
     run()
     assert (made.column("id"), list(reasons(made))) == ([1, 4], [2, 3])
     assert [outcome.found for outcome in latest_result(made.store).expectations[1:]] == ["1 of 3 rows", "1 of 2 rows"]
+
+
+def test_a_job_with_no_route_to_the_catalog_names_the_endpoint(gated, aws, monkeypatch):
+    references = [{"columns": ["amount"], "table": "shop.stores", "table_columns": ["code"]}]
+    made, run = gated("id,amount\n1,7\n", [SOME_ROWS], "silver", {"references": references})
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        endpoint = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setattr(aws, "client", lambda name, **options: boto3.client(name, endpoint_url=endpoint, **options))
+        with pytest.raises(SuiteError, match=f"{endpoint} does not answer.*VPC endpoint"):
+            run()
+    assert made.store.batch_ids() == []
 
 
 def test_other_tables_may_be_csv_or_json_or_empty(spark, aws, lake):

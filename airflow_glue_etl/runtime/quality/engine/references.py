@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from botocore.exceptions import ConnectTimeoutError, EndpointConnectionError
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -47,6 +48,9 @@ def read_columns(spark: SparkSession, glue: GlueClient, name: str, wanted: Seque
         table = glue.get_table(DatabaseName=database, Name=table_name)["Table"]
     except glue.exceptions.EntityNotFoundException:
         raise _unusable(name, "is not in the Glue catalog. Load it first, or correct its name") from None
+    except (ConnectTimeoutError, EndpointConnectionError):
+        route = "Give the job's subnet a VPC endpoint for Glue, or a NAT gateway"
+        raise _unusable(name, f"cannot be looked up, as {glue.meta.endpoint_url} does not answer. {route}") from None
     keys = [normalise_name(key["Name"]) for key in table.get("PartitionKeys", [])]
     stored = {normalise_name(item["Name"]): item for item in table.get("StorageDescriptor", {}).get("Columns", [])}
     if missing := [column for column in wanted if column not in (*stored, *keys)]:
