@@ -19,6 +19,7 @@ COMMANDS = {
     "sandbox": "run AWS on this machine",
     "plan": "show what the next run would create, change and load",
     "iam": "print the IAM policies that the pipelines need",
+    "doctor": "check that the AWS account is ready for the pipelines",
     "bundle": "make the plugins.zip and requirements.txt for MWAA",
     "status": "show the last runs, bookmarks, pending batches and scores",
     "audit": "account for every file of a pipeline's source",

@@ -94,6 +94,11 @@ class RolePolicies:
                 f"{pipeline.aws.staging} also holds a source or another role's files, so its pipelines are named one "
                 "by one. Run this command again when you add one."
             )
+        elif not (self._exact or split_url(pipeline.aws.staging)[1]):
+            self.notes.append(
+                f"The roles may write all of {pipeline.aws.staging}. If it holds more than staging, name the pipelines "
+                "to this command."
+            )
         if pipeline.job.name and pipeline.target:
             self.notes.append(f"The role of the job {pipeline.job.name} must be able to write {pipeline.root}outputs/.")
 

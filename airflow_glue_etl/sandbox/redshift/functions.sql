@@ -1,6 +1,7 @@
 -- Redshift's functions that PostgreSQL lacks, or types differently.
 
 CREATE FUNCTION getdate() RETURNS timestamp STABLE RETURN date_trunc('second', statement_timestamp()::timestamp);
+CREATE FUNCTION db_collation() RETURNS varchar STABLE RETURN 'case_sensitive';
 CREATE FUNCTION trunc(timestamp) RETURNS date IMMUTABLE RETURN $1::date;
 CREATE FUNCTION last_day(timestamp) RETURNS date IMMUTABLE
 RETURN (date_trunc('month', $1) + interval '1 month - 1 day')::date;
