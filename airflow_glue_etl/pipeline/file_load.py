@@ -145,9 +145,8 @@ class FileLoad(Work):
 def in_operators_terms(message: str) -> str:
     """The reader's advice names a pipeline's settings. `RedshiftStagingMerge` has them as arguments."""
     message = message.replace(RESET, "accept=True").replace(ACCEPT, "accept=True")
-    way_out = (
-        "" if re.search("(?i)remove (or exclude|that)|newer snapshot", message) else " Mend the file, or remove it."
-    )
+    has_way_out = re.search("(?i)remove (or exclude|that)|newer snapshot", message)
+    way_out = "" if has_way_out else " Mend the file, or remove it."
     message = re.sub(r" The batch stays pending; `[^`]*` gives up \S+", way_out, message)
     message = re.sub(r"columns\.(\w+): \{optional: true\}", r'optional=["\1"]', message)
     message = re.sub(rf"(?<= )source\.(?=({'|'.join(vars(ReadOptions()))})\b)", "read_options.", message)

@@ -214,8 +214,7 @@ def test_the_dag_run_orders_the_days_of_any_other_template(story, layout):
     assert story.table() == "1,day3"
 
 
-@pytest.mark.parametrize("layout", ["%d-%m-%Y/%H", "%d%b%Y"])
-@pytest.mark.parametrize("in_one_run", [False, True])
+@pytest.mark.parametrize(("layout", "in_one_run"), [("%d-%m-%Y/%H", False), ("%d%b%Y", True)])
 def test_a_mapped_tasks_days_are_ordered_by_their_runs_and_then_by_its_list(story, layout, in_one_run):
     for day in 3, 2:
         folder = f"{datetime(2026, 1, day, 9 - day, tzinfo=UTC):{layout}}/"

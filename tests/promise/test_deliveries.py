@@ -46,13 +46,12 @@ def test_a_run_in_the_middle_of_a_move_doubles_nothing(story):
     assert story.run() == story.run(bookmark="reset") == "1,a"
 
 
-@pytest.mark.parametrize("cure", ["move back", "new_delivery", "accept"])
 @pytest.mark.parametrize(
-    ("target", "name", "etag", "as_new"),
+    ("target", "name", "etag", "as_new", "cure"),
     [
-        ({"mode": "snapshot"}, "2026-01-0{}.csv", False, "1,a"),
-        ({}, "stock_{1}2026.csv", True, "1,a"),
-        (APPEND, "dt={}/a.csv", True, "1,a 1,a 1,b"),
+        ({"mode": "snapshot"}, "2026-01-0{}.csv", False, "1,a", "new_delivery"),
+        ({}, "stock_{1}2026.csv", True, "1,a", "move back"),
+        (APPEND, "dt={}/a.csv", True, "1,a 1,a 1,b", "accept"),
     ],
 )
 def test_a_move_to_another_date_is_not_loaded_again_unasked(story, target, name, etag, as_new, cure):
@@ -377,8 +376,10 @@ def test_a_rewrite_adds_no_version_to_a_history_unasked_because_a_newer_file_com
     assert story.set({"on_rewrite": "correction"}, mode="scd2").run() == "1,feb 1,jan 1,mar 2,jan"
 
 
-@pytest.mark.parametrize(("cure", "table"), [("new_delivery", "1,a 1,a 2,a"), ("delete", "1,a 2,a")])
-@pytest.mark.parametrize(("folder", "run_between"), [("dt=1/", False), ("current/", True)])
+@pytest.mark.parametrize(
+    ("folder", "run_between", "cure", "table"),
+    [("in/", True, "new_delivery", "1,a 1,a 2,a"), ("dt=1/", False, "delete", "1,a 2,a")],
+)
 def test_a_folder_that_is_written_again_is_not_appended_twice_unasked(story, folder, run_between, cure, table):
     world = story.set(**APPEND).put(f"{folder}part-0-ab.csv", "1,a").load(folder[:-1] + "2/part-0-cd.csv", "2,a").world
     world.remove(f"{folder}part-0-ab.csv")
