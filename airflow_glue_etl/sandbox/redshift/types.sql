@@ -135,6 +135,9 @@ CREATE OPERATOR CLASS super_ops DEFAULT FOR TYPE super USING btree AS
     OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
     FUNCTION 1 pg_redshift.compare_super(super, super);
 
+-- A CHAR that meets a VARCHAR becomes one. With both ways implicit, PostgreSQL could not choose a comparison.
+UPDATE pg_cast SET castcontext = 'a' WHERE castsource = 'varchar'::regtype AND casttarget = 'bpchar'::regtype;
+
 -- Booleans convert to and from integers, never to or from text.
 DELETE FROM pg_cast WHERE castsource = 'bool'::regtype AND casttarget::regtype::text ~ 'char|text';
 UPDATE pg_cast SET castcontext = 'a' WHERE 'bool'::regtype IN (castsource, casttarget) AND castcontext = 'e';

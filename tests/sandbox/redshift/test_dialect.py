@@ -102,6 +102,7 @@ REFUSED = {
 }
 
 ANSWERS = {
+    "SELECT 'a'::char(3) = v, v > 'a'::char(1) FROM t WHERE id = 1 ORDER BY v": [(True, False), (False, True)],
     r"SELECT 'a\\b\'c''d\n', $$e\f$$": [("a\\b'c'd\n", "e\\f")],
     "SELECT CAST('aéé' AS varchar(4)), len('éé'), octet_length('éé')": [("aé", 2, 4)],
     "SELECT count(*) FROM t WHERE v = 'a  '": [(1,)],
