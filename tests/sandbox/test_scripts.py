@@ -31,6 +31,13 @@ def tell(name, value):
     if isinstance(value, DynamicFrame):
         value = sorted((row.asDict(True) for row in value.toDF().collect()), key=str)
     print("told", json.dumps({name: value}, default=str))
+
+def refusal(attempt, *given, **named):
+    try:
+        attempt(*given, **named)
+    except Exception as error:
+        return str(error)
+    return ""
 """
 BOOKMARKED = {"--job-bookmark-option": "job-bookmark-enable"}
 
@@ -230,12 +237,101 @@ def test_jdbc_by_bookmark_keys_and_dynamodb_in_full(aws):
     }
 
 
+def test_catalog_names_and_types_and_relationalize(aws):
+    aws.put({"padded/day=1/a.csv": "id, Unit Count \n1,5\n", "padded/day=2/a.csv": "id,unit count\n2,6\n"})
+    aws.put({"nested.json": '{"k": 1, "a": {"b": 2, "c": [7, 8]}, "d": [{"e": "x", "f": [9]}]}\n{"k": 2, "d": []}'})
+    aws.crawler("s3://raw/padded/", "padded")
+    aws.crawl("padded")
+    script = """
+        tell("padded", glue.create_dynamic_frame.from_catalog("lake", "padded"))
+        def read(**options):
+            return glue.create_data_frame.from_catalog("lake", "padded", "", "", "day = 1", options)
+        typed = read(useSparkDataSource=True, useCatalogSchema=True)
+        tell("typed", [typed.dtypes, typed.collect()])
+        tell("inferred", read(useSparkDataSource="true").dtypes)
+        tell("refused", [refusal(read, useCatalogSchema=True), refusal(read, useSparkDataSource=True, odd=1)])
+
+        nested = glue.create_dynamic_frame.from_options("s3", {"paths": ["s3://raw/nested.json"]}, "json")
+        frames = Relationalize.apply(frame=nested, staging_path="s3://raw/tmp/", name="root", transformation_ctx="r")
+        tell("keys", sorted(frames.keys()))
+        for key in frames.keys():
+            tell(key, frames.select(key))
+    """
+    define(aws, "shapes", script)
+    seen = told(aws, "shapes")
+
+    assert seen["padded"] == [{"id": 1, "unit count": 5, "day": "1"}, {"id": 2, "unit count": 6, "day": "2"}]
+    assert seen["typed"] == [[["id", "bigint"], ["unit count", "bigint"], ["day", "string"]], [[1, 5, "1"]]]
+    assert seen["inferred"] == [["id", "int"], [" Unit Count ", "int"], ["day", "string"]]
+    assert "needs useSparkDataSource" in seen["refused"][0]
+    assert "option odd" in seen["refused"][1]
+    assert seen["keys"] == ["root", "root_a.c", "root_d", "root_d.val.f"]
+    assert seen["root"] == [{"a.b": 2, "a.c": 1, "d": 1, "k": 1}, {"a.b": None, "a.c": 2, "d": 2, "k": 2}]
+    assert seen["root_a.c"] == [
+        {"id": 1, "index": 0, "a.c.val": 7},
+        {"id": 1, "index": 1, "a.c.val": 8},
+        {"id": 2, "index": None, "a.c.val": None},
+    ]
+    assert seen["root_d"][0] == {"id": 1, "index": 0, "d.val.e": "x", "d.val.f": 1}
+    assert seen["root_d.val.f"][0] == {"id": 1, "index": 0, "d.val.f.val": 9}
+
+
+def test_redshift_through_a_connection(aws):
+    def rows(sql):
+        return aws.sandbox.warehouse.query(sql, database="dw")[1]
+
+    rows("CREATE TABLE kept (note varchar(2), id bigint PRIMARY KEY); INSERT INTO kept VALUES ('-', 1), ('-', 7)")
+    login = {"JDBC_CONNECTION_URL": "jdbc:redshift://127.0.0.1:9/dw", "USERNAME": "u", "PASSWORD": "p"}
+    aws.glue.create_connection(ConnectionInput={"Name": "dw", "ConnectionType": "JDBC", "ConnectionProperties": login})
+    script = """
+        write, read = glue.write_dynamic_frame, glue.create_dynamic_frame.from_options
+        temp = {"redshiftTmpDir": "s3://raw/tmp"}
+        named = {"connectionName": "dw", "useConnectionProperties": "true", "dbtable": "public.made"}
+        by_url = temp | {"url": "jdbc:redshift://127.0.0.1:9/dw", "user": "u", "password": "p"}
+        def frame(sql):
+            return DynamicFrame.fromDF(spark.sql(sql).coalesce(1), glue, "f")
+
+        if "--again" not in sys.argv:
+            write.from_options(frame('''
+                SELECT id, note, 1.50 AS price, true AS sold, timestamp '2024-01-02 03:04:05.678' AS at
+                FROM VALUES (1, ' a,"é'), (2, ''), (3, NULL) AS t (id, note)'''), "redshift", named | temp)
+            tell("made", read("redshift", by_url | {"dbtable": "made"}))
+            one = frame("SELECT 1 AS id, 'ok' AS note")
+            write.from_jdbc_conf(one, "dw", {
+                "dbtable": "stage", "database": "dw",
+                "preactions": "DROP TABLE IF EXISTS %s; CREATE TABLE stage (LIKE kept);",
+                "postactions": "BEGIN; MERGE INTO kept USING stage ON kept.id = stage.id REMOVE DUPLICATES; END;",
+            }, redshift_tmp_dir="s3://raw/tmp/")
+            emptied = named | temp | {"dbtable": "kept", "preactions": "DELETE FROM kept"}
+            tell("refused", {word: refusal(write.from_options, one, "redshift", options) for word, options in {
+                "redshiftTmpDir": named,
+                "EntityNotFound": named | temp | {"connectionName": "other"},
+                "diststyle": named | temp | {"diststyle": "ALL"},
+                "line break": emptied | {"postactions": "DELETE" + chr(10) + "FROM kept"},
+                "returning": emptied | {"postactions": "DELETE FROM kept RETURNING id"},
+            }.items()})
+        tell("new", read("redshift", named | temp | {"dbtable": "kept"}, transformation_ctx="kept"))
+        job.commit()
+    """
+    define(aws, "redshift", script, DefaultArguments=BOOKMARKED)
+    seen = told(aws, "redshift")
+
+    assert rows("SELECT id, note FROM made ORDER BY id") == [(1, ' a,"é'), (2, ""), (3, None)]
+    same = {"price": "1.50", "sold": True, "at": "2024-01-02 03:04:05.678000"}
+    assert seen["made"] == [{"id": id, "note": note} | same for id, note in [(1, ' a,"é'), (2, ""), (3, None)]]
+    assert {word: error for word, error in seen["refused"].items() if word not in error} == {}
+    assert seen["new"] == [{"note": "-", "id": 7}, {"note": "ok", "id": 1}]
+    rows("INSERT INTO kept VALUES ('+', 8)")
+    assert told(aws, "redshift", {"--again": "1"}) == {"new": [{"note": "+", "id": 8}]}
+
+
 def test_what_is_not_supported_fails_with_its_name(aws):
     script = """
         frame = DynamicFrame.fromDF(spark.range(1), glue, "f")
         read = glue.create_dynamic_frame.from_options
         for name, attempt in {
-            "Relationalize": lambda: Relationalize.apply(frame),
+            "Spigot": lambda: Spigot.apply(frame),
+            "awsgluedq, Glue's Data Quality library. Run": lambda: __import__("awsgluedq.transforms"),
             "unbox": lambda: frame.unbox("a", "json"),
             "purge_s3_path": lambda: glue.purge_s3_path("s3://raw/"),
             "encoding": lambda: read("s3", {"paths": []}, "csv", {"encoding": "latin-1"}),
@@ -252,7 +348,7 @@ def test_what_is_not_supported_fails_with_its_name(aws):
     define(aws, "unsupported", script)
     run = aws.run("unsupported")
     assert (run["JobRunState"], run["ErrorMessage"]) == ("FAILED", "ValueError: the end")
-    assert aws.log(run["Id"]) == ["True"] * 7
+    assert aws.log(run["Id"]) == ["True"] * 8
     assert "ValueError: the end" in aws.log(run["Id"], "/aws-glue/jobs/error")
 
 

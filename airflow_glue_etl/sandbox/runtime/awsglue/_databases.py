@@ -1,6 +1,7 @@
 """Reads JDBC and DynamoDB sources. Every JDBC URL leads to the sandbox's own PostgreSQL."""
 
 import json
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -15,9 +16,10 @@ from .job import ask_run, tracked
 Options = dict[str, Any]
 
 JDBC_TYPES = ("jdbc", "postgresql")
+BOOKMARK_OPTIONS = ("jobBookmarkKeys", "jobBookmarkKeysSortOrder")
 _JDBC_OPTIONS = (
     *("url", "user", "password", "dbtable", "database", "connectionName", "useConnectionProperties"),
-    *("jobBookmarkKeys", "jobBookmarkKeysSortOrder", "hashfield", "hashexpression", "hashpartitions"),
+    *(*BOOKMARK_OPTIONS, "hashfield", "hashexpression", "hashpartitions"),
 )
 _DYNAMODB_OPTIONS = ("dynamodb.input.tableName", "dynamodb.throughput.read.percent", "dynamodb.splits")
 
@@ -32,9 +34,14 @@ def jdbc_table(options: Options) -> dict[str, str]:
 def read_jdbc(spark: SparkSession, options: Options, context: str) -> DataFrame:
     table = jdbc_table(options)
     frame = spark.read.format("jdbc").options(**table).load()
+    return new_rows(frame, options, context, lambda: _primary_key(spark, table))
+
+
+def new_rows(frame: DataFrame, options: Options, context: str, primary_key: Callable[[], list[str]]) -> DataFrame:
+    """The rows of a table that lie beyond the job's bookmark."""
     if not tracked(context):
         return frame
-    keys = options.get("jobBookmarkKeys") or _primary_key(spark, table)
+    keys = options.get("jobBookmarkKeys") or primary_key()
     if not keys:
         return frame  # Glue has nothing to keep its place by, and reads all of it each time.
     rising = options.get("jobBookmarkKeysSortOrder", "asc").lower() == "asc"
@@ -50,7 +57,7 @@ def read_jdbc(spark: SparkSession, options: Options, context: str) -> DataFrame:
     frame = frame.where(~beyond(until)) if until else frame
     last = frame.orderBy(position, ascending=not rising).select(*(key.cast("string") for key in columns)).first()
     if last is None:
-        return no_columns(spark)
+        return no_columns(frame.sparkSession)
     ask_run("PassKeys", context=context, keys=list(last))
     return frame.where(~beyond(list(last)))
 

@@ -17,6 +17,7 @@ from .job import ask_run, tracked
 
 Options = dict[str, Any]
 
+FILE = "_sandbox_file"
 CONNECTION_OPTIONS = (
     *("paths", "recurse", "exclusions", "compressionType", "isFailFast", "boundedFiles", "boundedSize"),
     *("groupFiles", "groupSize", "useS3ListImplementation"),
@@ -61,8 +62,7 @@ def read_files(spark: SparkSession, options: Options, kind: str, format_options:
     }
 
     def load(members: list[str], **settings: Any) -> DataFrame:
-        literal = [re.sub(r"[][{}*?\\]", r"\\\g<0>", url) for url in members]
-        frame = spark.read.load(literal, kind.removeprefix("glue"), **settings)
+        frame = spark.read.load(literal_paths(members), kind.removeprefix("glue"), **settings)
         return frame.withColumns(attached) if attached else frame
 
     if kind == "csv":
@@ -73,6 +73,11 @@ def read_files(spark: SparkSession, options: Options, kind: str, format_options:
         mode = "FAILFAST" if is_true(options.get("isFailFast")) else "DROPMALFORMED"
         return _follow(load(urls, multiLine=whole, mode=mode), path, list(attached))
     return load(urls, mergeSchema=True)
+
+
+def literal_paths(urls: list[str]) -> list[str]:
+    """Keep Spark from taking a file's name for a pattern."""
+    return [re.sub(r"[][{}*?\\]", r"\\\g<0>", url) for url in urls]
 
 
 def _read_csv(load: Callable[..., DataFrame], urls: list[str], options: Options, attached: list[str]) -> DataFrame:

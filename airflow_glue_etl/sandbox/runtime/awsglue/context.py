@@ -8,13 +8,15 @@ from typing import Any
 
 import boto3
 from pyspark.context import SparkContext
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 from ._catalog import format_options as table_format_options
-from ._catalog import read_table, table_format
+from ._catalog import read_table, read_table_with_spark, table_format
 from ._databases import JDBC_TYPES, read_dynamodb, read_jdbc
 from ._files import read_files
-from ._support import Partial, Unsupported, check_options
+from ._redshift import read_redshift
+from ._support import Partial, Unsupported, check_options, is_true
+from ._warehouse import connection_url
 from .data_sink import DataSink
 from .dynamicframe import DynamicFrame
 
@@ -65,6 +67,8 @@ class GlueContext(Partial):
             frame = read_files(spark, options, format or connection_type, format_options or {}, transformation_ctx)
         elif connection_type in JDBC_TYPES:
             frame = read_jdbc(spark, options, transformation_ctx)
+        elif connection_type == "redshift":
+            frame = read_redshift(spark, options, transformation_ctx)
         elif connection_type == "dynamodb":
             frame = read_dynamodb(spark, options)
         else:
@@ -90,8 +94,26 @@ class GlueContext(Partial):
     def create_data_frame_from_options(self, *given: Any, **named: Any) -> Any:
         return self.create_dynamic_frame_from_options(*given, **named).toDF()
 
-    def create_data_frame_from_catalog(self, *given: Any, **named: Any) -> Any:
-        return self.create_dynamic_frame_from_catalog(*given, **named).toDF()
+    def create_data_frame_from_catalog(
+        self,
+        database: str = "",
+        table_name: str = "",
+        redshift_tmp_dir: str = "",
+        transformation_ctx: str = "",
+        push_down_predicate: str = "",
+        additional_options: Options | None = None,
+        name_space: str = "",
+        **others: Any,
+    ) -> DataFrame:
+        check_options("from_catalog", others, ("catalog_id",))
+        options, table = dict(additional_options or {}), (database or name_space, table_name)
+        if is_true(options.pop("useSparkDataSource", False)):
+            # Glue reads in a session of its own, so the script's session does not see the frame's temporary views.
+            session = self.spark_session.newSession()
+            return read_table_with_spark(session, *table, push_down_predicate, options, transformation_ctx)
+        if is_true(options.pop("useCatalogSchema", False)):
+            raise ValueError("useCatalogSchema needs useSparkDataSource to be true as well")
+        return read_table(self.spark_session, *table, push_down_predicate, options, transformation_ctx)
 
     def getSink(
         self, connection_type: str, format: str | None = None, transformation_ctx: str = "", **options: Any
@@ -139,4 +161,10 @@ class GlueContext(Partial):
         redshift_tmp_dir: str = "",
         transformation_ctx: str = "",
     ) -> DynamicFrame:
-        return DataSink("jdbc", connection_options | {"connectionName": catalog_connection}).writeFrame(frame)
+        options = connection_options | {"connectionName": catalog_connection}
+        if not connection_url(catalog_connection).startswith("jdbc:redshift:"):
+            return DataSink("jdbc", options).writeFrame(frame)
+        if "database" not in options:
+            raise ValueError("from_jdbc_conf needs the option database")
+        options = {"redshiftTmpDir": redshift_tmp_dir} | options | {"useConnectionProperties": True}
+        return DataSink("redshift", options).writeFrame(frame)

@@ -1,4 +1,4 @@
-"""Writes a DynamicFrame to S3 or through JDBC. Glue only ever appends."""
+"""Writes a DynamicFrame to S3, to Redshift or through JDBC. Glue only ever appends."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import boto3
 from pyspark.sql import DataFrame
 
 from ._databases import JDBC_TYPES, jdbc_table
+from ._redshift import write_redshift
 from ._support import Partial, Unsupported, check_options, is_true
 from .dynamicframe import DynamicFrame
 from .job import ask_run
@@ -29,7 +30,7 @@ _FORMAT_OPTIONS = {
 
 class DataSink(Partial):
     def __init__(self, connection_type: str, options: Options) -> None:
-        if connection_type not in ("s3", *JDBC_TYPES):
+        if connection_type not in ("s3", "redshift", *JDBC_TYPES):
             raise Unsupported(f"writing to the connection type {connection_type}")
         self._connection_type = connection_type
         self._options = options
@@ -48,7 +49,9 @@ class DataSink(Partial):
 
     def writeFrame(self, dynamic_frame: DynamicFrame, info: str = "") -> DynamicFrame:
         frame = dynamic_frame.toDF()
-        if frame.columns and self._connection_type == "s3":
+        if self._connection_type == "redshift":
+            write_redshift(frame, self._options)
+        elif frame.columns and self._connection_type == "s3":
             self._write_files(frame)
         elif frame.columns:
             frame.write.format("jdbc").options(**jdbc_table(self._options)).mode("append").save()

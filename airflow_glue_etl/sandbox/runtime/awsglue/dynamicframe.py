@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from ._columns import assemble, cast, has_field, leaves, no_columns, quote, split_path
+from ._relationalize import flat_frames
 from ._support import Partial, Unsupported, check_options
 
 if TYPE_CHECKING:
@@ -117,6 +118,17 @@ class DynamicFrame(Partial):
             for mine, theirs in zip(_paths(paths1), _paths(paths2), strict=True)
         ]
         return self._next("Join", labels, left.join(right.toDF(*renamed.values()), equal))
+
+    def relationalize(
+        self, root_table_name: str, staging_path: str, options: dict[str, Any] | None = None, **labels: Any
+    ) -> DynamicFrameCollection:
+        """Nothing is written to `staging_path`, which is only Glue's scratch space."""
+        check_options("Relationalize", labels)
+        check_options("Relationalize", options or {}, ())
+        frames = flat_frames(self._frame, root_table_name, root_table_name)
+        return DynamicFrameCollection(
+            [DynamicFrame(f, self.glue_ctx, name) for name, f in frames.items()], self.glue_ctx
+        )
 
     def _next(self, transform: str, labels: dict[str, Any], frame: DataFrame) -> DynamicFrame:
         check_options(transform, labels)

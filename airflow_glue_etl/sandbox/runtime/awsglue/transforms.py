@@ -24,6 +24,11 @@ DropNullFields = _Transform(lambda frame, **named: frame.drop_null_fields(**name
 Filter = _Transform(lambda frame, *given, **named: frame.filter(*given, **named))
 Join = _Transform(lambda frame1, frame2, keys1, keys2, **named: frame1.join(keys1, keys2, frame2, **named))
 Map = _Transform(lambda frame, *given, **named: frame.map(*given, **named))
+Relationalize = _Transform(
+    lambda frame, staging_path=None, name="roottable", options=None, **named: frame.relationalize(
+        name, staging_path, options, **named
+    )
+)
 RenameField = _Transform(lambda frame, old_name, new_name, **named: frame.rename_field(old_name, new_name, **named))
 ResolveChoice = _Transform(lambda frame, *given, **named: frame.resolveChoice(*given, **named))
 SelectFields = _Transform(lambda frame, *given, **named: frame.select_fields(*given, **named))
@@ -32,7 +37,6 @@ SelectFromCollection = _Transform(lambda dfc, *given, **named: dfc.select(*given
 ErrorsAsDynamicFrame = _missing("ErrorsAsDynamicFrame")
 FlatMap = _missing("FlatMap")
 MapToCollection = _missing("MapToCollection")
-Relationalize = _missing("Relationalize")
 Spigot = _missing("Spigot")
 SplitFields = _missing("SplitFields")
 SplitRows = _missing("SplitRows")
