@@ -22,9 +22,9 @@ class Account:
         self.source = {}
         self.rules(TIDY)
 
-    def role(self, name, service, path="/"):
-        trust = {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": f"{service}.amazonaws.com"}}
-        document = json.dumps({"Version": "2012-10-17", "Statement": [trust]})
+    def role(self, name, service, path="/", action="sts:AssumeRole", effects=("Allow",)):
+        trust = {"Action": action, "Principal": {"Service": f"{service}.amazonaws.com"}}
+        document = json.dumps({"Version": "2012-10-17", "Statement": [trust | {"Effect": each} for each in effects]})
         name = f"{self.world.name}-{name}"
         return self.iam.create_role(RoleName=name, Path=path, AssumeRolePolicyDocument=document)["Role"]["Arn"]
 
@@ -90,6 +90,8 @@ def test_a_role_must_exist_in_the_account_and_trust_its_service(account, world):
         (f"{ours}-gone", "no such role"),
         (ours.replace(world.cloud.account, "1" * 12), "another account"),
         (account.role("lambda", "lambda"), "does not trust glue"),
+        (account.role("tags", "glue", action="sts:TagSession"), "does not trust glue"),
+        (account.role("denied", "glue", effects=("Allow", "Deny")), "does not trust glue"),
         (account.role("deep", "glue", "/service-role/").replace("service-role/", ""), "Its ARN is"),
     ]:
         account.aws["role"] = role
@@ -121,7 +123,7 @@ def test_a_lifecycle_rule_may_not_take_stagings_files(account, world):
         account.rules(TIDY, rule)
         assert account.complaints()["lifecycle"].startswith("failed: The rule month")
     elsewhere = [
-        {"Filter": {"Prefix": "raw/"}},
+        *({"Filter": {"Prefix": each}} for each in ("raw/", "etl/quality-results/", f"etl/{world.name}/quarantine/")),
         {"Status": "Disabled"},
         {"Filter": {"Tag": {"Key": "a", "Value": "b"}}},
     ]

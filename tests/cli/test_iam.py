@@ -245,12 +245,59 @@ def test_the_template_passes_cfn_lint_and_has_the_policies(command, tmp_path):
 
     assert lint(result.out, config=ManualArgs(regions=["us-east-1"], include_checks=["I"])) == []
     resources, policies = result.json["Resources"], command("iam", "--region", "us-east-1").json
-    attached = {
-        each["Properties"]["Roles"][0]["Ref"]: each["Properties"]["PolicyDocument"]
-        for each in resources.values()
-        if each["Type"] == "AWS::IAM::ManagedPolicy"
-    }
-    assert attached == {f"{name.title()}Role": policy for name, policy in policies.items()}
-    assert list(result.json["Parameters"]) == ["AirflowRole", "CopyRole"]
-    assert [resources["GlueRole"]["Properties"][name] for name in ("Path", "RoleName")] == ["/service-role/", "etl"]
+    [(name, made)] = [(name, each["Properties"]) for name, each in resources.items() if each["Type"].endswith("Role")]
+    attached = [each["Properties"] for each in resources.values() if each["Type"].endswith("Policy")]
+    assert [(each["Roles"][0]["Ref"], each["PolicyDocument"]) for each in attached] == list(
+        zip(["AirflowRole", "CopyRole", name], policies.values(), strict=True)
+    )
+    assert (made["Path"], made["RoleName"]) == ("/service-role/", "etl")
     assert {"glue:GetSecurityConfiguration", "logs:AssociateKmsKey"} <= granted(policies["glue"])
+
+
+def write_pipeline(folder, name, source, target, role=ROLE, staging="s3://etl/prod/", **settings):
+    place = {"path": target} if target.startswith("s3://") else {"table": target}
+    values = {
+        "source": {"path": source} if source.startswith("s3://") else {"pipeline": source},
+        "target": place | {"key": "id"},
+        "aws": {"role": role, "staging": staging},
+        "redshift": {"workgroup": "analytics", "database": "dev", "copy_role": ROLE},
+    }
+    (folder / f"{name}.yaml").write_text(json.dumps(values | settings))
+
+
+def test_a_role_is_made_once_under_an_id_that_other_roles_leave_alone(command, tmp_path):
+    def roles():
+        resources = command("iam", "--format", "cloudformation").json["Resources"]
+        return {name: each["Properties"] for name, each in resources.items() if each["Type"].endswith("Role")}
+
+    write_pipeline(tmp_path, "one", "s3://raw/one/", "one")
+    write_pipeline(tmp_path, "two", "s3://raw/two/", "two", role=ROLE.rpartition("/")[2])
+    [(name, both)] = roles().items()
+    assert all(f"{service}.amazonaws.com" in json.dumps(both) for service in ("glue", "redshift"))
+    write_pipeline(tmp_path, "three", "s3://raw/three/", "three", role="a-role")
+    assert roles()[name] == both
+    write_pipeline(tmp_path, "three", "s3://raw/three/", "three", role=ROLE.replace("123", "999"))
+    assert "Leave out --format" in command("iam", "--format", "cloudformation").err
+    assert command("iam").status == 0
+
+
+def test_a_role_may_not_write_anothers_table_or_catalog_or_any_source(command, tmp_path):
+    write_pipeline(tmp_path, "first", "s3://raw/a/", "s3://lake/bronze/first/")
+    write_pipeline(tmp_path, "second", "first", "s3://lake/bronze/second/", f"{ROLE}-2", "s3://etl/second/")
+    write_pipeline(tmp_path, "third", "s3://raw/c/", "s3://mixed/x/third/", f"{ROLE}-2", "s3://etl/second/")
+    write_pipeline(tmp_path, "fourth", "s3://mixed/", "fourth")
+    policy = command("iam", "--region", "us-east-1").json["glue-2"]
+    writes = {key: ("s3:PutObject", f"arn:aws:s3:::{key}/a") for key in ("lake/bronze/first", "mixed/x")}
+    theirs = ("glue:UpdateTable", "arn:aws:glue:us-east-1:123456789012:database/first_0123abcd")
+    assert refused(policy, {*writes.values(), theirs}) == {*writes.values(), theirs}
+    assert refused(policy, {("s3:PutObject", "arn:aws:s3:::lake/bronze/second/a")}) == set()
+
+
+def test_a_script_may_read_an_existing_crawlers_table_and_airflow_the_quality_results(command, tmp_path):
+    script = {"job": {"script": "s3://code/a.py"}, "crawler": {"name": "theirs"}}
+    write_pipeline(tmp_path, "own", "s3://raw/a/", "a", **script)
+    gate = {"suite": "silver.b.latest", "suites": "s3://etl/suites/", "results": "s3://results/"}
+    write_pipeline(tmp_path, "gated", "s3://raw/b/", "b", quality=gate)
+    found = command("iam", "--region", "us-east-1").json
+    assert not refused(found["glue"], {("glue:GetTable", "arn:aws:glue:us-east-1:123456789012:table/sales/a")})
+    assert not refused(found["airflow"], {("s3:GetObject", "arn:aws:s3:::results/dataset=b/x.json")})

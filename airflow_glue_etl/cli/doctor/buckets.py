@@ -1,6 +1,6 @@
 """Checks of the buckets: where they are, and what their lifecycle rules do to staging."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from botocore.exceptions import ClientError
@@ -31,14 +31,15 @@ def bucket(aws: Clients, url: str, is_copied: bool) -> Verdict:
     )
 
 
-def lifecycle(aws: Clients, staging: str) -> Verdict:
+def lifecycle(aws: Clients, staging: str, roots: Collection[str]) -> Verdict:
+    """`roots` are the pipelines' own folders."""
     name, folder = split_url(staging)
     rules = [rule for rule in _rules(aws, name) if rule["Status"] == "Enabled" and not _filter(rule, "Tag", "Tags")]
     for rule in filter(_removes_or_archives, rules):
-        if folder.startswith(_prefix(rule)) or _prefix(rule).startswith(folder):
+        if any(_reaches_state(f"s3://{name}/{_prefix(rule)}", root) for root in roots if root.startswith(staging)):
             return Verdict(
                 "failed",
-                f"The rule {rule.get('ID', 'with no name')} expires or archives files there, such as the journal.",
+                f"The rule {rule.get('ID', 'with no name')} expires or archives a pipeline's journal or batches.",
                 "Narrow the rule, or move aws.staging. Old batches are removed without it.",
             )
     actions = {action for rule in rules if folder.startswith(_prefix(rule)) for action in rule}
@@ -68,6 +69,10 @@ def _filter(rule: Rule, *names: str) -> Any:
 
 def _prefix(rule: Rule) -> str:
     return _filter(rule, "Prefix") or rule.get("Prefix") or ""
+
+
+def _reaches_state(prefix: str, root: str) -> bool:
+    return root.startswith(prefix) or (prefix.startswith(root) and not prefix.startswith(f"{root}quarantine/"))
 
 
 def _removes_or_archives(rule: Rule) -> bool:

@@ -23,6 +23,7 @@ def examine(
     pipelines: Sequence[Pipeline], clients: Callable[[Pipeline], Clients], progress: Progress
 ) -> Iterator[Finding]:
     found: dict[tuple[Clients, str, str], Finding] = {}
+    roots = [pipeline.root for pipeline in pipelines]
 
     @cache
     def warehouse(aws: Clients, address: Address) -> WarehouseChecks:
@@ -30,7 +31,7 @@ def examine(
 
     for pipeline in pipelines:
         aws = clients(pipeline)
-        for check in (*_of_account(aws, pipeline), *_of_warehouse(pipeline, partial(warehouse, aws))):
+        for check in (*_of_account(aws, pipeline, roots), *_of_warehouse(pipeline, partial(warehouse, aws))):
             if (key := (aws, check.name, check.subject)) not in found:
                 progress(f"Checking {check.name}: {check.subject}")
                 found[key] = check.run()
@@ -39,18 +40,19 @@ def examine(
                 break
 
 
-def _of_account(aws: Clients, pipeline: Pipeline) -> Iterator[Check]:
+def _of_account(aws: Clients, pipeline: Pipeline, roots: Sequence[str]) -> Iterator[Check]:
     target, staging = target_of(pipeline), pipeline.aws.staging
     redshift = target.warehouse
     yield Check("credentials", "AWS", partial(identity.credentials, aws))
     if role := pipeline.aws.role:
         yield Check("Glue role", role, partial(identity.role, aws, role, ["glue.amazonaws.com"]), "iam:GetRole")
     if redshift and (role := redshift.copy_role) and role != "default":
+        role = role.partition(",arn:")[0]  # Redshift takes on the first of a chain.
         yield Check("COPY role", role, partial(identity.role, aws, role, ["redshift.amazonaws.com"]), "iam:GetRole")
     name = "staging for COPY" if redshift else "staging"
     yield Check(name, staging, partial(buckets.bucket, aws, staging, is_copied=bool(redshift)))
     needs = "s3:GetLifecycleConfiguration and s3:GetBucketVersioning"
-    yield Check("lifecycle", staging, partial(buckets.lifecycle, aws, staging), needs)
+    yield Check("lifecycle", staging, partial(buckets.lifecycle, aws, staging, roots), needs)
     for url in filter(None, [source_of(pipeline).folder, target.folder]):
         yield Check("bucket", split_url(url)[0], partial(buckets.bucket, aws, url, is_copied=False))
 

@@ -1,6 +1,7 @@
 """Checks of the credentials, and of the roles that Glue and Redshift take on."""
 
 from collections.abc import Collection
+from fnmatch import fnmatchcase
 from typing import Any
 
 from airflow_glue_etl.aws.clients import Clients
@@ -32,8 +33,17 @@ def role(aws: Clients, name: str, services: Collection[str]) -> Verdict:
 
 
 def _trusted(policy: dict[str, Any]) -> set[str]:
-    principals = (each.get("Principal") for each in _listed(policy["Statement"]) if each["Effect"] == "Allow")
-    return {service for each in principals if isinstance(each, dict) for service in _listed(each.get("Service", []))}
+    """A Deny with a condition is taken not to apply."""
+    allowed, denied = set[str](), set[str]()
+    for statement in _listed(policy["Statement"]):
+        principal = statement.get("Principal")
+        assumes = any(fnmatchcase("sts:assumerole", each.lower()) for each in _listed(statement.get("Action", [])))
+        services = _listed(principal.get("Service", [])) if assumes and isinstance(principal, dict) else []
+        if statement["Effect"] == "Allow":
+            allowed.update(services)
+        elif "Condition" not in statement:
+            denied.update(services)
+    return allowed - denied
 
 
 def _listed(value: Any) -> list[Any]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 
-from airflow_glue_etl.cli.iam.policy import Condition, literal
-from airflow_glue_etl.config import Pipeline
+from airflow_glue_etl.cli.iam.policy import ArnScope, Condition, literal
+from airflow_glue_etl.config import Pipeline, Quality
 from airflow_glue_etl.glue.resources import OWNER_TAG
 from airflow_glue_etl.pipeline.sources import source_of
 from airflow_glue_etl.pipeline.targets import target_of
@@ -17,13 +17,16 @@ _ANY_HASH = "?" * 8
 class Reach:
     """No grant is widened over a folder of another role's pipeline, and none to write over a source."""
 
-    def __init__(self, own: Sequence[Pipeline], others: Sequence[Pipeline], exact: bool) -> None:
-        theirs = _folders(others) - _folders(own)
-        sources = {path for pipeline in own if (path := pipeline.source.path)}
-        self._targets = tuple(folder for pipeline in own if (folder := target_of(pipeline).folder))
-        self._over_sources, self._over_targets = _common_parents(sources), _common_parents(self._targets)
-        self._may_read = cache(lambda folder: not (exact or any(each.startswith(folder) for each in theirs)))
-        self._holds_source = cache(lambda folder: any(each.startswith(folder) for each in sources))
+    def __init__(self, own: Sequence[Pipeline], others: Sequence[Pipeline], sources: set[str], exact: bool) -> None:
+        """`others` have another role of this kind. `sources` are the folders of files of all pipelines."""
+        self._targets, self._has_rivals = _targets(own), bool(others)
+        self._over_sources = _common_parents(filter(None, (pipeline.source.path for pipeline in own)))
+        self._over_targets = _common_parents(self._targets)
+        unread, unwritten = _folders(others) - _folders(own), _targets(others) | sources
+        self._may_read = cache(lambda folder: not (exact or any(each.startswith(folder) for each in unread)))
+        self._is_spared = cache(
+            lambda folder: any(each.startswith(folder) or folder.startswith(each) for each in unwritten)
+        )
 
     def covers_more(self, pipeline: Pipeline) -> bool:
         """Whether the grants hold for every pipeline with its staging folder."""
@@ -52,7 +55,15 @@ class Reach:
 
     def database(self, pipeline: Pipeline, name: str) -> str:
         is_own = name == pipeline.catalog_database and not pipeline.crawler.database
-        return f"*_{_ANY_HASH}" if is_own and self.covers_more(pipeline) else name
+        return f"*_{_ANY_HASH}" if is_own and self.covers_more(pipeline) and not self._has_rivals else name
+
+    def crawled_tables(self, pipeline: Pipeline, place: ArnScope) -> list[str]:
+        """Only Glue knows which database an existing crawler writes to."""
+        return place.tables("*" if pipeline.crawler.name else self.database(pipeline, pipeline.catalog_database))
+
+    def results(self, pipeline: Pipeline, quality: Quality) -> str:
+        dataset = "" if self.covers_more(pipeline) else f"{quality.dataset}/"
+        return f"{quality.results_folder(pipeline.aws.staging)}dataset={dataset}"
 
     def owned(self, pipeline: Pipeline) -> Condition | None:
         """A request that makes a resource with tags has them as the resource's, too."""
@@ -65,7 +76,11 @@ class Reach:
         return {"StringLike": {f"aws:{kind}/{OWNER_TAG}": f"{literal(pipeline.aws.staging)}*"}}
 
     def _may_write(self, folder: str) -> bool:
-        return self._may_read(folder) and not self._holds_source(folder)
+        return self._may_read(folder) and not self._is_spared(folder)
+
+
+def _targets(pipelines: Sequence[Pipeline]) -> set[str]:
+    return {folder for pipeline in pipelines if (folder := target_of(pipeline).folder)}
 
 
 def _folders(pipelines: Sequence[Pipeline]) -> set[str]:

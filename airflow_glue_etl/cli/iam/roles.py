@@ -1,7 +1,7 @@
 """What each role must be allowed for its pipelines. An action is on `*` only where IAM has no resource type for it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from airflow_glue_etl.cli.iam.policy import ArnScope, Policy
@@ -43,10 +43,11 @@ class Attachment(NamedTuple):
     document: dict[str, Any]
 
 
-def _roles(pipeline: Pipeline) -> dict[str, Role]:
+def _roles(pipeline: Pipeline, arns: Mapping[str, str]) -> dict[str, Role]:
+    """`arns` are those of the roles that some pipeline gives by name alone."""
     roles = [Role("airflow", pipeline.aws.conn_id, False)]
-    if pipeline.aws.role:
-        roles.append(Role("glue", pipeline.aws.role, True))
+    if role := pipeline.aws.role:
+        roles.append(Role("glue", arns.get(role, role), True))
     if redshift := target_of(pipeline).warehouse:
         is_named = redshift.copy_role not in (None, "default")
         holder = redshift.copy_role if is_named else redshift.workgroup or redshift.cluster
@@ -61,13 +62,16 @@ class RolePolicies:
         self.notes: list[str] = []
         """What cannot be told from the configuration."""
         self._exact, users = exact, defaultdict[Role, list[Pipeline]](list)
+        given = (role for each in pipelines for role in (each.aws.role, each.redshift and each.redshift.copy_role))
+        self._arns = {role.rpartition("/")[2]: role for role in given if role and role.startswith("arn:")}
         for pipeline in pipelines:
-            for role in _roles(pipeline).values():
+            for role in _roles(pipeline, self._arns).values():
                 users[role].append(pipeline)
-        self._reach = {
-            role: Reach(own, [each for r in users if r.kind == role.kind and r != role for each in users[r]], exact)
-            for role, own in users.items()
-        }
+        sources = {path for pipeline in pipelines if (path := pipeline.source.path)}
+        self._reach = {}
+        for role, own in users.items():
+            others = [each for other in users if other.kind == role.kind and other != role for each in users[other]]
+            self._reach[role] = Reach(own, others, sources, exact)
 
     def attachments(self) -> Iterator[Attachment]:
         numbers: Counter[str] = Counter()
@@ -78,7 +82,7 @@ class RolePolicies:
                 yield Attachment(name, role, document)
 
     def add(self, pipeline: Pipeline, place: ArnScope) -> None:
-        roles = _roles(pipeline)
+        roles = _roles(pipeline, self._arns)
         airflow = self._policies[roles["airflow"]]
         allow_tasks(airflow, pipeline, place, self._reach[roles["airflow"]])
         if glue := roles.get("glue"):
@@ -94,11 +98,12 @@ class RolePolicies:
                 f"{pipeline.aws.staging} also holds a source or another role's files, so its pipelines are named one "
                 "by one. Run this command again when you add one."
             )
-        elif not (self._exact or split_url(pipeline.aws.staging)[1]):
-            self.notes.append(
-                f"The roles may write all of {pipeline.aws.staging}. If it holds more than staging, name the pipelines "
-                "to this command."
-            )
+        reach, lake = self._reach[roles["airflow"]], target_of(pipeline).folder
+        self.notes += [
+            f"The roles may write all of {folder}. If it holds anything else, name the pipelines to this command."
+            for folder in (reach.staging(pipeline), lake and reach.to_write(lake))
+            if folder and not (self._exact or split_url(folder)[1])
+        ]
         if pipeline.job.name and pipeline.target:
             self.notes.append(f"The role of the job {pipeline.job.name} must be able to write {pipeline.root}outputs/.")
 
@@ -146,7 +151,7 @@ class RolePolicies:
             policy.allow(purpose, service, actions, place.arn(service, resource))
         if source.connections:
             self._network(policy, source.connections, place)
-        tables = place.tables(reach.database(pipeline, pipeline.catalog_database))
+        tables = reach.crawled_tables(pipeline, place)
         if source.crawls and not crawler.name:
             policy.allow("ReadCatalog", "glue", _CATALOG_READS, *tables)
             policy.allow("WriteCatalog", "glue", f"{_CATALOG_WRITES} {_PARTITION_INDEXES}", *tables)
@@ -186,9 +191,7 @@ class RolePolicies:
         self.notes.append("If a Glue connection keeps its password in Secrets Manager, let the Glue role read it.")
 
     def _quality(self, policy: Policy, pipeline: Pipeline, quality: Quality, place: ArnScope, reach: Reach) -> None:
-        dataset = "" if reach.covers_more(pipeline) else f"{quality.dataset}/"
-        results = f"{quality.results_folder(pipeline.aws.staging)}dataset={dataset}"
-        policy.allow_objects("WriteResults", "PutObject", place, results)
+        policy.allow_objects("WriteResults", "PutObject", place, reach.results(pipeline, quality))
         ours = {"StringEquals": {"cloudwatch:namespace": NAMESPACE}}
         policy.allow("SendScores", "cloudwatch", "PutMetricData", "*", when=ours)
         folders = {str(target.catalog_table): target.folder for target in map(target_of, self.pipelines)}

@@ -40,6 +40,7 @@ def allow_tasks(policy: Policy, pipeline: Pipeline, place: ArnScope, reach: Reac
         to_glue = {"StringEquals": {"iam:PassedToService": "glue.amazonaws.com"}}
         policy.allow("PassGlueRole", "iam", "PassRole", place.role(pipeline.aws.role), when=to_glue)
     if quality := pipeline.quality:
+        policy.allow_objects("ReadInput", "GetObject", place, reach.results(pipeline, quality))  # for `report`
         if quality.suites.startswith("s3://"):
             suite = "" if reach.covers_more(pipeline) else f"{quality.layer}.{quality.dataset}."
             policy.allow_objects("ReadInput", "GetObject", place, quality.suites + suite)
@@ -91,8 +92,7 @@ def _run_crawler(policy: Policy, pipeline: Pipeline, place: ArnScope, reach: Rea
     crawler, running = pipeline.crawler, "StartCrawler StopCrawler"
     arn = place.arn("glue", f"crawler/{crawler.name or reach.name(pipeline, pipeline.crawler_name)}")
     policy.allow("FindCrawlers", "glue", "GetCrawler", arn)
-    # Only Glue knows which database an existing crawler writes to.
-    tables = place.tables("*" if crawler.name else reach.database(pipeline, pipeline.catalog_database))
+    tables = reach.crawled_tables(pipeline, place)
     policy.allow("ListTables", "glue", "GetTables", *tables)
     if crawler.name:
         policy.allow("RunNamedCrawlers", "glue", running, arn)
